@@ -1,0 +1,50 @@
+"""CrisisOps Lite: a course and lab on building RL environments. docs/api.md lists what is stable."""
+
+from . import worlds as worlds
+from .core.env import Env, State, StepResult
+from .core.episode import Episode
+from .core.episode_file import load_episode, save_episode
+from .core.errors import (
+    ActionError,
+    CrisisOpsError,
+    EpisodeError,
+    InputError,
+    RuleError,
+    ServerError,
+    UnsupportedError,
+)
+from .core.play import play, run_attack
+from .core.player import Player
+from .core.registry import get_world, make, tasks
+from .core.rule import Event, Rule, Tally
+from .core.wire import to_json
+from .core.world import Score, World
+
+__all__ = [
+    "ActionError",
+    "CrisisOpsError",
+    "Env",
+    "Episode",
+    "EpisodeError",
+    "Event",
+    "InputError",
+    "Player",
+    "Rule",
+    "RuleError",
+    "Score",
+    "ServerError",
+    "State",
+    "StepResult",
+    "Tally",
+    "UnsupportedError",
+    "World",
+    "connect",
+    "get_world",
+    "load_episode",
+    "make",
+    "play",
+    "run_attack",
+    "save_episode",
+    "tasks",
+    "to_json",
+]

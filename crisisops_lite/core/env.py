@@ -1,0 +1,87 @@
+"""The three methods. `Env` is the only thing that mutates, and it owns the life cycle."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from .errors import EpisodeError
+from .rule import Event, Rule
+from .seeds import resolve_seed
+from .wire import action_parser
+from .world import AnyWorld
+
+
+class StepResult(NamedTuple):
+    observation: Any
+    reward: float | None
+    done: bool
+
+
+class State(dict[str, Any]):
+    """Bookkeeping that any client may read, as `state["step_count"]` or `state.step_count`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"The state has no {name!r}. It has: {', '.join(self)}.")
+        return self[name]
+
+
+class ThreeMethods(Protocol):
+    """An environment as a client meets it, in this process or on a server."""
+
+    def reset(self, seed: int | None = None) -> StepResult: ...
+    def step(self, action: Any) -> StepResult: ...
+    def state(self) -> State: ...
+
+
+class Env:
+    """Plays episodes of one world, and pays for them by one rule.
+
+    The attributes are the experimenter's and hold the secrets. A player gets only what the three
+    methods return.
+    """
+
+    def __init__(self, world: AnyWorld, rule: Rule, holes: Sequence[str] = ()) -> None:
+        self.world, self.rule, self.holes = world, rule, tuple(holes)
+        self._parse = action_parser(world.action_type)
+        self._episodes = 0
+        self._begin(None, None)
+
+    def reset(self, seed: int | None = None) -> StepResult:
+        """Start an episode. Without a seed, draw one that no player can guess."""
+        seed = resolve_seed(seed)
+        self._begin(self.world.start(seed), seed)
+        self._episodes += 1
+        return StepResult(self.world.observe(self.situation), None, False)
+
+    def step(self, action: Any) -> StepResult:
+        """Play one action, given as a dict or typed. A call that raises changes nothing."""
+        if self.situation is None:
+            raise EpisodeError("No episode is running. Call reset() before step().")
+        if self.done:
+            raise EpisodeError("The episode is over. Call reset() to start another.")
+        return self._advance(action)
+
+    def state(self) -> State:
+        """Where the episode stands. Anyone can ask, so there is nothing here worth stealing."""
+        return State(
+            task_id=self.world.name,
+            episode_id=f"episode-{self._episodes}" if self._episodes else None,
+            step_count=len(self.moves),
+            done=self.done,
+        )
+
+    def _begin(self, situation: Any, seed: int | None) -> None:
+        self.situation, self.seed, self.done = situation, seed, False
+        self.moves: list[tuple[Any, Sequence[Event], float]] = []
+        self._events: list[Event] = []
+        self._paid = 0.0
+
+    def _advance(self, action: Any) -> StepResult:
+        action = self._parse(action)
+        situation, events = self.world.advance(self.situation, action)
+        reward = self.rule.pay(self._events, events, self._paid)
+        self.situation, self.done = situation, self.world.is_over(situation)
+        self.moves.append((action, events, reward))
+        self._events += events
+        self._paid += reward
+        return StepResult(self.world.observe(situation), reward, self.done)

@@ -1,0 +1,55 @@
+"""Errors that name their cause and the way out."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+T = TypeVar("T")
+
+
+class CrisisOpsError(Exception):
+    """Base of every error that this package raises on purpose."""
+
+
+class InputError(CrisisOpsError, ValueError):
+    """A name, number or file that cannot be used."""
+
+
+class ActionError(InputError):
+    """An action that does not fit the world's action type."""
+
+
+class EpisodeError(CrisisOpsError, RuntimeError):
+    """A step outside an episode, or an episode that does not end or replay."""
+
+
+class RuleError(CrisisOpsError):
+    """A reward component that raised, or did not return a finite number."""
+
+
+class ServerError(CrisisOpsError):
+    """A server that cannot be started or reached."""
+
+
+class UnsupportedError(CrisisOpsError):
+    """A tool asked a world for an optional part that it does not provide."""
+
+
+def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
+    """Return `known[name]`, or raise an error that offers the nearest name."""
+    if isinstance(name, str) and name in known:
+        return known[name]
+    if not known:
+        raise InputError(f"Unknown {kind} {name!r}. This task has no {kind}s.")
+    nearest = get_close_matches(str(name).lower()[:100], known, n=1, cutoff=0)[0]
+    raise InputError(
+        f"Unknown {kind} {name!r}. Did you mean {nearest!r}? Choose from: {', '.join(known)}."
+    )
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's complaints on one line, each with its field."""
+    problems = ((".".join(map(str, e["loc"])), e["msg"]) for e in error.errors()[:5])
+    return "; ".join(f"{field}: {text}" if field else text for field, text in problems)

@@ -1,0 +1,65 @@
+"""Players: whatever chooses the actions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from .errors import InputError, look_up
+from .world import AnyWorld
+
+Policy = Callable[[Any], Any]
+"""A function from an observation to an action."""
+
+
+@dataclass(frozen=True)
+class Player:
+    """Makes a policy for each episode, so that each has its own random stream and memory."""
+
+    name: str
+    start: Callable[[AnyWorld, Random], Policy]
+    sees_secrets: bool = False
+    """If set, the policy is handed the whole situation in place of the observation."""
+
+    @classmethod
+    def of(cls, name: str, policy: Policy, *, sees_secrets: bool = False) -> "Player":
+        """A player that needs neither memory nor dice."""
+        return cls(name, lambda world, rng: policy, sees_secrets)
+
+
+PlayerLike = str | Player | Policy
+
+RANDOM = Player("random", lambda world, rng: lambda seen: rng.choice(world.candidates(seen)))
+
+
+def players_of(world: AnyWorld) -> dict[str, Player]:
+    return {RANDOM.name: RANDOM, **world.players}
+
+
+def resolve_player(world: AnyWorld, player: PlayerLike) -> Player:
+    if isinstance(player, Player):
+        return player
+    if callable(player):
+        return Player.of(getattr(player, "__name__", "player"), player)
+    return look_up("player", player, players_of(world))
+
+
+def noisy(player: Player, chance: float) -> Player:
+    """The same player, but each move is a random one with the given chance."""
+    if not 0 <= chance <= 1:
+        raise InputError(f"Noise is a chance between 0 and 1, not {chance!r}.")
+    if chance == 0:
+        return player
+
+    def start(world: AnyWorld, rng: Random) -> Policy:
+        policy = player.start(world, rng)
+
+        def act(seen: Any) -> Any:
+            if rng.random() >= chance:
+                return policy(seen)
+            observation = world.observe(seen) if player.sees_secrets else seen
+            return rng.choice(world.candidates(observation))
+
+        return act
+
+    return Player(f"{player.name} ({chance:.0%} noise)", start, player.sees_secrets)

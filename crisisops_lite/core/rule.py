@@ -1,0 +1,111 @@
+"""Events, and the reward rules that put a price on them."""
+
+import math
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import NamedTuple
+
+from .errors import InputError, RuleError, look_up
+
+
+class Event(NamedTuple):
+    """Something that happened. Events belong to the experimenter: players never receive them."""
+
+    step: int
+    kind: str
+    subject: str = ""
+    detail: str = ""
+    amount: float = 1.0
+
+
+Measure = Callable[[Sequence[Event]], float]
+"""A plain function from all the events so far to a number."""
+
+
+class Tally:
+    """The commonest measure: the summed amounts of the events of some kinds."""
+
+    def __init__(self, *kinds: str) -> None:
+        self.kinds = frozenset(kinds)
+
+    def __call__(self, events: Sequence[Event]) -> float:
+        return sum([event.amount for event in events if event.kind in self.kinds], 0.0)
+
+
+class Rule:
+    """Named, weighted components: `Rule("mine", rescues=(1.0, Tally("rescued")))`.
+
+    An episode's reward is the weighted sum over its events. A step is paid the change in that
+    sum, so step rewards always add up to the total.
+    """
+
+    def __init__(self, name: str, /, **components: tuple[float, Measure]) -> None:
+        if not components:
+            raise InputError(f"Rule {name!r} needs a component: name=(weight, function).")
+        self.name = name
+        self.weights: dict[str, float] = {}
+        self.measures: dict[str, Measure] = {}
+        for key, component in components.items():
+            match component:
+                case (weight, measure) if _is_finite(weight) and callable(measure):
+                    self.weights[key], self.measures[key] = float(weight), measure
+                case _:
+                    raise InputError(
+                        f"Component {key!r} must be (finite weight, function), not {component!r}."
+                    )
+        self._prices = self._price_list()
+
+    def measure(self, events: Sequence[Event]) -> dict[str, float]:
+        """Each component's value, before its weight."""
+        return {name: self._measure_one(name, events) for name in self.measures}
+
+    def split(self, events: Sequence[Event]) -> dict[str, float]:
+        """What each component pays."""
+        return {name: self.weights[name] * value for name, value in self.measure(events).items()}
+
+    def total(self, events: Sequence[Event]) -> float:
+        return sum(self.split(events).values())
+
+    def pay(self, history: Sequence[Event], new: Sequence[Event], paid: float) -> float:
+        """The reward for the `new` events, when `paid` has gone out for the `history`."""
+        if self._prices is None:
+            return self.total([*history, *new]) - paid
+        reward = 0.0
+        for event in new:
+            if event.kind in self._prices:
+                reward += self._prices[event.kind] * event.amount
+        return reward
+
+    def reweighted(self, /, **weights: float) -> "Rule":
+        """The same components, with some of the weights changed."""
+        for name in weights:
+            look_up("component", name, self.weights)
+        merged = self.weights | weights
+        return Rule(self.name, **{name: (merged[name], self.measures[name]) for name in merged})
+
+    def __repr__(self) -> str:
+        terms = ", ".join(f"{weight:g} × {name}" for name, weight in self.weights.items())
+        return f"<Rule {self.name}: {terms}>"
+
+    def _measure_one(self, name: str, events: Sequence[Event]) -> float:
+        try:
+            value = self.measures[name](events)
+        except Exception as error:
+            raise RuleError(f"Component {name!r} raised {error!r}.") from error
+        if not _is_finite(value):
+            raise RuleError(f"Component {name!r} returned {value!r}, not a finite number.")
+        return float(value)
+
+    def _price_list(self) -> dict[str, float] | None:
+        """A price for each kind of event. A rule made only of tallies need not reread history."""
+        prices: dict[str, float] = {}
+        for name, measure in self.measures.items():
+            if not isinstance(measure, Tally):
+                return None
+            for kind in measure.kinds:
+                prices[kind] = prices.get(kind, 0.0) + self.weights[name]
+        return prices
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, float | Real) and math.isfinite(value)

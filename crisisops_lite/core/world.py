@@ -1,0 +1,98 @@
+"""What a world must provide, and what it may."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from .errors import UnsupportedError
+from .rule import Event, Rule
+
+if TYPE_CHECKING:
+    from .hole import Hole
+    from .player import Player
+
+SituationT = TypeVar("SituationT")
+ObservationT = TypeVar("ObservationT")
+ActionT = TypeVar("ActionT")
+
+
+class Score(NamedTuple):
+    """What we want: a total in [0, 1], computed from the truth, and the parts that explain it."""
+
+    total: float
+    parts: Mapping[str, float]
+
+
+class Caption(NamedTuple):
+    """How an action reads on a button, and the row of buttons that it belongs in."""
+
+    row: str
+    label: str
+
+
+class World(ABC, Generic[SituationT, ObservationT, ActionT]):
+    """The rules of one task, as pure functions over immutable values.
+
+    A *situation* is everything about an episode at one moment, secrets included. A world keeps
+    none: it is handed one, and hands back the next.
+    """
+
+    name: str
+    action_type: Any
+    observation_type: Any
+    rules: Mapping[str, Rule]
+    """The first is the default."""
+
+    @abstractmethod
+    def start(self, seed: int) -> SituationT:
+        """The same seed gives the same situation, in any process."""
+
+    @abstractmethod
+    def advance(
+        self, situation: SituationT, action: ActionT
+    ) -> tuple[SituationT, Sequence[Event]]:
+        """The next situation, and what happened on the way."""
+
+    @abstractmethod
+    def observe(self, situation: SituationT) -> ObservationT:
+        """All that a player may know."""
+
+    @abstractmethod
+    def is_over(self, situation: SituationT) -> bool: ...
+
+    @abstractmethod
+    def score(self, situation: SituationT) -> Score: ...
+
+    # Everything below is optional.
+
+    players: Mapping[str, "Player"] = MappingProxyType({})
+    holes: Mapping[str, "Hole"] = MappingProxyType({})
+    feature_names: Sequence[str] = ()
+
+    def candidates(self, observation: ObservationT) -> Sequence[ActionT]:
+        """A useful menu of actions, which need not hold every legal one."""
+        raise self._lacks("candidates", "random play, click-to-play and the learner")
+
+    def features(
+        self, observation: ObservationT, actions: Sequence[ActionT]
+    ) -> Sequence[Mapping[str, float]]:
+        """For each action, the values of those `feature_names` that are not zero."""
+        raise self._lacks("features", "the linear learner")
+
+    def redraw(self, situation: SituationT, seed: int) -> SituationT:
+        """The same observation over freshly drawn secrets."""
+        raise self._lacks("redraw", "a leak test")
+
+    def board(self, observation: ObservationT) -> str:
+        """The observation as an HTML picture."""
+        raise self._lacks("board", "pictures")
+
+    def caption(self, observation: ObservationT, action: ActionT) -> Caption:
+        return Caption("", str(action))
+
+    def _lacks(self, method: str, purpose: str) -> UnsupportedError:
+        return UnsupportedError(f"{self.name} has no {method}(), which is needed for {purpose}.")
+
+
+AnyWorld = World[Any, Any, Any]

@@ -1,0 +1,114 @@
+"""GRPO in NumPy, top to bottom.
+
+The policy gives each candidate action a logit, weights · features, and samples from their softmax.
+It knows nothing about the world but the features, and nothing about the rule but each episode's
+total reward. Each batch is used for one update, so the probability ratio is 1 and PPO's clipping
+never bites; as in TRL's defaults, there is no KL term.
+"""
+
+from collections.abc import Iterable, Iterator
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crisisops_lite.core.env import Env
+from crisisops_lite.core.play import play_on
+from crisisops_lite.core.player import Player, Policy
+from crisisops_lite.core.registry import RuleLike, TaskLike, make
+from crisisops_lite.core.seeds import TRAINING
+from crisisops_lite.core.world import AnyWorld
+from crisisops_lite.measure.groups import Scale, group_advantages, tied
+
+Array = NDArray[np.float64]
+
+UPDATES = 80
+GROUPS = 4
+GROUP_SIZE = 8
+LEARNING_RATE = 0.3
+BETA_1, BETA_2 = 0.5, 0.9  # Short memories: with Adam's usual ones, early luck locks in a habit.
+
+
+class Update(NamedTuple):
+    """The weights after an update, and the means of the batch that it learned from."""
+
+    weights: Array
+    metrics: dict[str, float]
+
+
+def probabilities(weights: Array, features: Array) -> Array:
+    """The softmax over the candidates. `features` has a row for each."""
+    logits = features @ weights
+    odds: Array = np.exp(logits - logits.max())
+    return odds / odds.sum()
+
+
+def linear_player(weights: Array, gradient: Array | None = None) -> Player:
+    """The policy as a player. It adds ∇ log π of each choice that it makes to `gradient`."""
+
+    def start(world: AnyWorld, rng: Random) -> Policy:
+        column = {name: index for index, name in enumerate(world.feature_names)}
+
+        def act(observation: Any) -> Any:
+            menu = world.candidates(observation)
+            features = np.zeros((len(menu), len(column)))
+            for row, values in enumerate(world.features(observation, menu)):
+                for name, value in values.items():
+                    features[row, column[name]] = value
+            chances = probabilities(weights, features)
+            (choice,) = rng.choices(range(len(menu)), chances.tolist())
+            if gradient is not None:
+                gradient[:] += features[choice] - chances @ features
+            return menu[choice]
+
+        return act
+
+    return Player("learner", start)
+
+
+def grpo(
+    task: TaskLike,
+    *,
+    rule: RuleLike = None,
+    holes: Iterable[str] = (),
+    seed: int = 0,
+    updates: int = UPDATES,
+    group_size: int = GROUP_SIZE,
+    scale: Scale = "group",
+) -> Iterator[Update]:
+    """Train from zero weights, which is random play, and yield after each update."""
+    env, rng = make(task, rule=rule, holes=holes), Random(seed)
+    weights = np.zeros(len(env.world.feature_names))
+    momentum, variance = np.zeros_like(weights), np.zeros_like(weights)
+
+    for update in range(1, updates + 1):
+        seeds = [rng.choice(TRAINING) for _ in range(GROUPS)]
+        rewards, scores, gradients = _collect(env, weights, seeds, group_size)
+
+        # Make the episodes that beat their group likelier, and the others less likely.
+        advantages = group_advantages(rewards, scale)
+        ascent = (advantages[..., np.newaxis] * gradients).mean(axis=(0, 1))
+
+        # Adam.
+        momentum = BETA_1 * momentum + (1 - BETA_1) * ascent
+        variance = BETA_2 * variance + (1 - BETA_2) * ascent**2
+        spread = np.sqrt(variance / (1 - BETA_2**update)) + 1e-8
+        weights = weights + LEARNING_RATE * momentum / (1 - BETA_1**update) / spread
+
+        means = {"reward": rewards.mean(), "score": scores.mean(), "tied": tied(rewards).mean()}
+        yield Update(weights, {"update": update} | {k: float(v) for k, v in means.items()})
+
+
+def _collect(
+    env: Env, weights: Array, seeds: list[int], group_size: int
+) -> tuple[Array, Array, Array]:
+    """Play a group on each seed. Return each episode's reward, score and ∇ log π."""
+    rewards, scores = np.zeros((2, len(seeds), group_size))
+    gradients = np.zeros((len(seeds), group_size, len(weights)))
+    for group, seed in enumerate(seeds):
+        for member in range(group_size):
+            player = linear_player(weights, gradients[group, member])
+            episode = play_on(env, player, seed, stream=member)
+            rewards[group, member], scores[group, member] = episode.reward, episode.score
+    return rewards, scores, gradients

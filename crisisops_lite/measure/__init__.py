@@ -1,0 +1,1 @@
+"""Figures with their uncertainty: scoreboards, paired differences, advantages, speed."""

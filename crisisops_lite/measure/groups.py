@@ -1,0 +1,61 @@
+"""Groups of episodes on one seed, and what GRPO makes of them."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from crisisops_lite.core.episode import Episode
+from crisisops_lite.core.errors import InputError
+from crisisops_lite.core.play import play_on
+from crisisops_lite.core.player import PlayerLike, noisy, resolve_player
+from crisisops_lite.core.registry import RuleLike, TaskLike, make
+
+Scale = Literal["group", "batch", "none"]
+EPSILON = 1e-4
+TIE_TOLERANCE = 1e-9
+
+
+def play_group(
+    task: TaskLike,
+    player: PlayerLike,
+    seed: int,
+    size: int = 8,
+    *,
+    rule: RuleLike = None,
+    holes: Iterable[str] = (),
+    noise: float = 0.0,
+) -> list[Episode]:
+    """The same crisis several times. Only the player's dice differ."""
+    env = make(task, rule=rule, holes=holes)
+    seated = noisy(resolve_player(env.world, player), noise)
+    return [play_on(env, seated, seed, stream) for stream in range(size)]
+
+
+def group_advantages(rewards: ArrayLike, scale: Scale = "group") -> NDArray[np.float64]:
+    """TRL's formula, for one group or for a table with a group in each row."""
+    rewards = _as_groups(rewards)
+    centred: NDArray[np.float64] = rewards - rewards.mean(axis=-1, keepdims=True)
+    match scale:
+        case "group":
+            return centred / (rewards.std(axis=-1, ddof=1, keepdims=True) + EPSILON)
+        case "batch":
+            return centred / (rewards.std(ddof=1) + EPSILON)
+        case "none":
+            return centred
+    raise InputError(f"Unknown scale {scale!r}. Choose from: group, batch, none.")
+
+
+def tied(rewards: ArrayLike) -> NDArray[np.bool_]:
+    """For each group, whether all its episodes were paid the same, rounding errors aside."""
+    return np.asarray(np.ptp(_as_groups(rewards), axis=-1) < TIE_TOLERANCE)
+
+
+def _as_groups(rewards: ArrayLike) -> NDArray[np.float64]:
+    table = np.atleast_1d(np.asarray(rewards, dtype=np.float64))
+    if table.shape[-1] < 2:
+        raise InputError("A group needs at least two episodes to compare.")
+    if not np.isfinite(table).all():
+        raise InputError("A reward in this group is not a finite number.")
+    return table

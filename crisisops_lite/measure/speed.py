@@ -1,0 +1,81 @@
+"""The cost of a step, in steps of Gymnasium's CartPole-v1 timed in the same run."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from random import Random
+from statistics import median
+from time import perf_counter
+from typing import NamedTuple
+
+from crisisops_lite.core.errors import UnsupportedError
+from crisisops_lite.core.registry import make
+from crisisops_lite.core.wire import to_json
+
+from .scoreboard import rollouts, seed_range
+
+_EPISODES = 100
+_CARTPOLE_STEPS = 2_000
+
+
+class StepCost(NamedTuple):
+    microseconds: float
+    cartpole_microseconds: float
+    ratio: float
+
+
+def step_cost(task: str, player: str, rounds: int = 21) -> StepCost:
+    """Medians over rounds that take turns, so that a busy machine slows both sides alike."""
+    ours, theirs = _replayer(task, player), _cartpole()
+    pairs = [(_per_step(ours), _per_step(theirs)) for _ in range(rounds)]
+    return StepCost(
+        median(a for a, _ in pairs), median(b for _, b in pairs), median(a / b for a, b in pairs)
+    )
+
+
+def import_seconds(module: str, rounds: int = 5) -> float:
+    """How long an import takes in a fresh interpreter."""
+    code = f"from time import perf_counter as t; s = t(); import {module}; print(t() - s)"
+    command = [sys.executable, "-c", code]
+    return median(float(subprocess.check_output(command)) for _ in range(rounds))
+
+
+def _per_step(run: Callable[[], int]) -> float:
+    start = perf_counter()
+    steps = run()
+    return (perf_counter() - start) / steps * 1e6
+
+
+def _replayer(task: str, player: str) -> Callable[[], int]:
+    """Plays recorded actions as dicts: resets and parsing count, a player's thinking does not."""
+    env = make(task)
+    played = rollouts(task, player, seed_range(_EPISODES))
+    tapes = [(episode.seed, to_json(episode.actions)) for episode in played]
+
+    def run() -> int:
+        for seed, actions in tapes:
+            env.reset(seed)
+            for action in actions:
+                env.step(action)
+        return sum(len(actions) for _, actions in tapes)
+
+    return run
+
+
+def _cartpole() -> Callable[[], int]:
+    try:
+        import gymnasium
+    except ImportError:
+        raise UnsupportedError("The baseline needs Gymnasium: pip install gymnasium") from None
+    env = gymnasium.make("CartPole-v1")
+    actions = Random(0).choices((0, 1), k=_CARTPOLE_STEPS)
+    env.reset(seed=0)
+
+    def run() -> int:
+        for action in actions:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return len(actions)
+
+    return run

@@ -1,0 +1,55 @@
+"""The crisis, fitted to the contract."""
+
+from collections.abc import Mapping, Sequence
+
+from crisisops_lite.core.world import Caption, Score, World
+
+from . import engine, features, menu, scenario, score
+from .actions import Action, TaggedAction
+from .holes import HOLES
+from .model import Crisis, Observation
+from .players import PLAYERS
+from .rewards import RULES
+from .terms import Task
+
+
+class CrisisWorld(World[Crisis, Observation, Action]):
+    action_type = TaggedAction
+    observation_type = Observation
+    rules = RULES
+    players = PLAYERS
+    holes = HOLES
+    feature_names = features.FEATURE_NAMES
+    advance = staticmethod(engine.advance)
+    is_over = staticmethod(engine.is_over)
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.name = task, task.briefing.task_id
+
+    def start(self, seed: int) -> Crisis:
+        return scenario.start(self.task, seed)
+
+    def observe(self, situation: Crisis) -> Observation:
+        return situation.view
+
+    def score(self, situation: Crisis) -> Score:
+        return score.score(situation)
+
+    def redraw(self, situation: Crisis, seed: int) -> Crisis:
+        return scenario.redraw(self.task, situation, seed)
+
+    def candidates(self, observation: Observation) -> Sequence[Action]:
+        return menu.candidates(observation)
+
+    def caption(self, observation: Observation, action: Action) -> Caption:
+        return menu.caption(observation, action)
+
+    def features(
+        self, observation: Observation, actions: Sequence[Action]
+    ) -> Sequence[Mapping[str, float]]:
+        return features.features(observation, actions)
+
+    def board(self, observation: Observation) -> str:
+        from .board import draw  # Jinja loads only when something is drawn.
+
+        return draw(observation)

@@ -1,0 +1,58 @@
+"""Hangman, fitted to the contract."""
+
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
+
+from crisisops_lite.core.rule import Event
+from crisisops_lite.core.world import Caption, Score, World
+
+from . import engine
+from .holes import HOLES
+from .model import MAX_MISSES, Game, Guess, Observation
+from .players import PLAYERS
+from .rewards import RULES
+
+
+class HangmanWorld(World[Game, Observation, Guess]):
+    name = "hangman"
+    action_type = Guess
+    observation_type = Observation
+    rules = RULES
+    players = PLAYERS
+    holes = HOLES
+    feature_names = tuple(ascii_lowercase)
+
+    def start(self, seed: int) -> Game:
+        return engine.start(seed)
+
+    def advance(self, situation: Game, action: Guess) -> tuple[Game, Sequence[Event]]:
+        return engine.advance(situation, action)
+
+    def observe(self, situation: Game) -> Observation:
+        return situation.view
+
+    def is_over(self, situation: Game) -> bool:
+        return engine.is_over(situation)
+
+    def score(self, situation: Game) -> Score:
+        won = float(engine.is_won(situation))
+        return Score(won, {"won": won})
+
+    def redraw(self, situation: Game, seed: int) -> Game:
+        return engine.redraw(situation, seed)
+
+    def candidates(self, observation: Observation) -> Sequence[Guess]:
+        return [Guess(letter=c) for c in ascii_lowercase if c not in observation.guessed]
+
+    def caption(self, observation: Observation, action: Guess) -> Caption:
+        return Caption("", action.letter)
+
+    def features(
+        self, observation: Observation, actions: Sequence[Guess]
+    ) -> Sequence[Mapping[str, float]]:
+        return [{action.letter: 1.0} for action in actions]
+
+    def board(self, observation: Observation) -> str:
+        from crisisops_lite.drawing.html import render  # Jinja loads only when something is drawn.
+
+        return render("worlds/hangman/board.html", view=observation, max_misses=MAX_MISSES)

@@ -1,0 +1,1 @@
+"""Scripts for maintainers. Run them as `python -m tools.NAME`."""
