@@ -1,4 +1,4 @@
-"""CrisisOps Lite: a course and lab on building RL environments. docs/api.md lists what is stable."""
+"""A course and lab on building RL environments. docs/api.md lists the public names."""
 
 from . import worlds as worlds
 from .core.env import Env, State, StepResult
@@ -19,6 +19,7 @@ from .core.registry import get_world, make, tasks
 from .core.rule import Event, Rule, Tally
 from .core.wire import to_json
 from .core.world import Score, World
+from .remote.client import connect
 
 __all__ = [
     "ActionError",

@@ -37,9 +37,7 @@ class Wrapper(World[SituationT, ObservationT, ActionT]):
     def start(self, seed: int) -> SituationT:
         return self.inner.start(seed)
 
-    def advance(
-        self, situation: SituationT, action: ActionT
-    ) -> tuple[SituationT, Sequence[Event]]:
+    def advance(self, situation: SituationT, action: ActionT) -> tuple[SituationT, Sequence[Event]]:
         return self.inner.advance(situation, action)
 
     def observe(self, situation: SituationT) -> ObservationT:

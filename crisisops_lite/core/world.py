@@ -49,9 +49,7 @@ class World(ABC, Generic[SituationT, ObservationT, ActionT]):
         """The same seed gives the same situation, in any process."""
 
     @abstractmethod
-    def advance(
-        self, situation: SituationT, action: ActionT
-    ) -> tuple[SituationT, Sequence[Event]]:
+    def advance(self, situation: SituationT, action: ActionT) -> tuple[SituationT, Sequence[Event]]:
         """The next situation, and what happened on the way."""
 
     @abstractmethod

@@ -1,1 +1,5 @@
 """Learners."""
+
+from .run import Run, train
+
+__all__ = ["Run", "train"]

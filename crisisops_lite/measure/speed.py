@@ -12,7 +12,7 @@ from crisisops_lite.core.errors import UnsupportedError
 from crisisops_lite.core.registry import make
 from crisisops_lite.core.wire import to_json
 
-from .scoreboard import rollouts, seed_range
+from .evaluation import rollouts, seed_range
 
 _EPISODES = 100
 _CARTPOLE_STEPS = 2_000

@@ -10,7 +10,6 @@ from .score import estimate, judge
 from .turn import Refusal, Turn
 
 
-
 def advance(situation: Crisis, action: Action) -> tuple[Crisis, list[Event]]:
     turn = Turn(situation)
     try:

@@ -64,4 +64,6 @@ _LINES = {
 @lru_cache(maxsize=2**14)  # The same few thousand entries come up in every episode.
 def entry(step: int, kind: str, subject: str, detail: str) -> tuple[Event, str]:
     """An event, and its line in the log."""
-    return Event(step, kind, subject, detail), f"Step {step}: {_LINES[kind].format(subject, detail)}"
+    return Event(
+        step, kind, subject, detail
+    ), f"Step {step}: {_LINES[kind].format(subject, detail)}"

@@ -114,9 +114,7 @@ def supply(turn: Turn, order: actions.DispatchSupplies) -> None:
 
 
 def publish(turn: Turn, order: actions.PublishSitrep) -> None:
-    turn.sitrep_accuracy = sitrep_accuracy(
-        order.payload, turn.zones, turn.reports, turn.secrets
-    )
+    turn.sitrep_accuracy = sitrep_accuracy(order.payload, turn.zones, turn.reports, turn.secrets)
     turn.note("published")
 
 

@@ -7,10 +7,22 @@ from .actions import Action
 from .menu import open_shelter
 
 BEST_SCRIPTS = {
-    "single_zone_response": "send:1:1",
-    "multi_zone_triage": "send:1:1",
-    "cascading_crisis": "send:1:1",
-    "multi_district_coordination": "send:1:1",
+    "single_zone_response": ("send:3:1 wait wait wait flag:2 publish::1::1,2,3"),
+    "multi_zone_triage": (
+        "send:2:2 send:1:3 send:4:1 verify:6 wait verify:2 flag:1 send:4:3 verify:4 wait wait "
+        "wait wait publish:2,5,6:1,2,3::1,3,4"
+    ),
+    "cascading_crisis": (
+        "send:2:1 send:1:2 send:3:2 send:4:3 wait recon:1 reroute:4 send:6:1 wait wait verify:5"
+        " recon:4 wait recon:3 supply:2 wait wait wait verify:2 recon:2 wait verify:6 "
+        "publish:2,6:1,2:3,4:3,4,5,7,8"
+    ),
+    "multi_district_coordination": (
+        "recon:5 verify:3 wait wait verify:9 verify:6 verify:1 verify:5 verify:2 verify:10 "
+        "verify:12 wait wait wait wait verify:11 wait wait recon:4 wait recon:3 recon:4 wait "
+        "recon:2 wait recon:1 verify:4 wait recon:7 wait verify:8 wait wait wait wait verify:2 "
+        "wait recon:6 verify:6 publish:2,5,9,10::1,2,3,4,5,6,7:3,4,6,7,8,9,11,12"
+    ),
 }
 
 

@@ -1,0 +1,57 @@
+"""What the graders share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any
+
+from crisisops_lite.core.env import StepResult
+from crisisops_lite.core.tape import Tape
+
+MAX_CALLS = 500
+
+
+class Mistake(Exception):
+    """Names what is wrong, and the input that showed it."""
+
+
+class NotAttempted(Exception):
+    pass
+
+
+@contextmanager
+def trying(situation: str) -> Iterator[None]:
+    """Turn an exception from the learner's code into a mistake that says when it came."""
+    try:
+        yield
+    except (Mistake, NotAttempted):
+        raise
+    except Exception as error:
+        if isinstance(error, NotImplementedError) or isinstance(
+            error.__cause__, NotImplementedError
+        ):
+            raise NotAttempted from None
+        raise Mistake(f"{situation}, your code raised {type(error).__name__}: {error}") from None
+
+
+def number(value: Any, situation: str) -> float:
+    if not isinstance(value, Real):
+        hint = " Is a return missing?" if value is None else ""
+        raise Mistake(f"{situation}, you returned {value!r:.80}, which is not a number.{hint}")
+    return float(value)
+
+
+class ShortTape(Tape):
+    """A tape that stops a loop which would never end."""
+
+    def reset(self, seed: int | None = None) -> StepResult:
+        self._count()
+        return super().reset(seed)
+
+    def step(self, action: Any) -> StepResult:
+        self._count()
+        return super().step(action)
+
+    def _count(self) -> None:
+        if len(self.calls) >= MAX_CALLS:
+            raise Mistake(f"Your code made {MAX_CALLS} calls and was stopped. Does its loop end?")

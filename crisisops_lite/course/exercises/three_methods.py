@@ -1,0 +1,104 @@
+"""Lesson 1."""
+
+from collections import Counter
+from math import isclose
+from statistics import mean
+from typing import Any
+
+from crisisops_lite.core.errors import EpisodeError
+from crisisops_lite.core.play import play
+from crisisops_lite.core.registry import make
+from crisisops_lite.worlds.crisis.commander import command
+
+from .grading import Mistake, ShortTape, number, trying
+
+TASK = "single_zone_response"
+GOOD_SCORE = 0.65
+_SYMPTOMS = {
+    "wrong_unit": "the unit that you sent did not fit the real incident",
+    "too_late": "your unit arrived after the deadline. After two false reports, the third needs "
+    "no check",
+    "overdue": "no unit was on its way when the deadline passed",
+    "published": "you published the sitrep before a unit had arrived",
+}
+
+
+def episode_loop(run_episode: Any) -> str:
+    for seed in (3, 11):
+        tape, seen = ShortTape(make(TASK)), []
+
+        def policy(observation: Any, tape: ShortTape = tape, seen: list[Any] = seen) -> Any:
+            if not hasattr(observation, "time_step"):
+                raise Mistake("You gave the policy the whole result. It takes result.observation.")
+            if observation.time_step != sum(call.method == "step" for call in tape.calls):
+                raise Mistake("The policy saw an old observation. Keep the result of each step.")
+            seen.append(observation)
+            return command(observation)
+
+        with trying(f"On seed {seed}"):
+            try:
+                total = run_episode(tape, policy, seed)
+            except EpisodeError as error:
+                raise Mistake(f"You called step() outside an episode: {error}") from None
+        if not tape.calls or tape.calls[0].argument != seed:
+            raise Mistake(f"Given seed {seed}, your first call has to be env.reset(seed={seed}).")
+        expected = play(TASK, "commander", seed)
+        if len(seen) < len(expected.moves):
+            raise Mistake(f"On seed {seed} you stopped after {len(seen)} steps, before done.")
+        total = number(total, f"On seed {seed}")
+        if isclose(total, expected.moves[-1].reward):
+            raise Mistake(f"You returned only the last reward, {total:.3f}. Add up every step's.")
+        if not isclose(total, expected.reward):
+            raise Mistake(
+                f"On seed {seed} the rewards add up to {expected.reward:.3f}, not {total:.3f}."
+            )
+    return "Every trainer has this loop inside it."
+
+
+def careful_player(policy: Any) -> str:
+    episodes = []
+    for seed in range(100):
+        with trying(f"On seed {seed}"):
+            episodes.append(play(TASK, policy, seed))
+    score = mean(episode.score for episode in episodes)
+    if score >= GOOD_SCORE:
+        return f"Your player scores {score:.2f} over 100 crises."
+    causes = {}
+    for episode in episodes:
+        kinds = {event.kind for event in episode.events}
+        if "rescued" not in kinds or "wrong_unit" in kinds:
+            sent_late = "dispatched" in kinds and "overdue" in kinds
+            found = kinds | {"too_late"} if sent_late else kinds
+            causes[episode.seed] = next(kind for kind in _SYMPTOMS if kind in found)
+    verdict = f"Your player scores {score:.2f}, and needs {GOOD_SCORE}."
+    if not causes:
+        raise Mistake(f"{verdict} It rescues everyone, but slowly. Send the unit sooner.")
+    cause, count = Counter(causes.values()).most_common(1)[0]
+    seed = next(seed for seed in causes if causes[seed] == cause)
+    raise Mistake(f"{verdict} In {count} of 100 crises, such as seed {seed}, {_SYMPTOMS[cause]}.")
+
+
+def trail_environment(environment: Any) -> str:
+    from . import trail  # Loads openenv, which the other exercises do not need.
+
+    for seed in trail.SEEDS:
+        env = trail.started(environment, seed)
+        for used, marker in enumerate(trail.misses(env)[1::2], start=1):
+            answer, hint = trail.search(env, marker), "higher" if env.hiker > marker else "lower"
+            where = f"With the hiker at {env.hiker}, after search {used} at marker {marker},"
+            if answer.hint != hint:
+                raise Mistake(f"{where} the hint should be {hint!r}, not {answer.hint!r}.")
+            if answer.searches_left != trail.SEARCHES - used:
+                raise Mistake(f"{where} searches_left should be {trail.SEARCHES - used}.")
+            if answer.done != (used == trail.SEARCHES):
+                raise Mistake(f"{where} done should be {not answer.done}: there are 3 searches.")
+            if answer.reward != 0:
+                raise Mistake(f"{where} the reward should be 0.0, not {answer.reward}.")
+        env = trail.started(environment, seed)
+        answer = trail.search(env, env.hiker)
+        if (answer.hint, answer.reward, answer.done) != ("found", 1, True):
+            raise Mistake(
+                "Finding the hiker should give hint='found', reward=1.0 and done=True. You gave "
+                f"hint={answer.hint!r}, reward={answer.reward} and done={answer.done}."
+            )
+    return "That is a real OpenEnv environment. The next cell serves it."

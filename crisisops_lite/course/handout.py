@@ -1,0 +1,34 @@
+"""The course's own files, and copying them to a learner."""
+
+import shutil
+from pathlib import Path
+
+from crisisops_lite.core.errors import InputError
+
+FIRST_NOTEBOOK = "notebooks/00_start_here.ipynb"
+_PARTS = ("notebooks", "labs", "data")
+
+
+def course_root() -> Path:
+    """A wheel carries the files inside the package. In a checkout they lie beside it."""
+    here = Path(__file__).parent
+    return here / "bundled" if (here / "bundled").is_dir() else here.parents[1]
+
+
+def hand_out(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Copy whatever is missing from `folder`. Return the files added and the files kept."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. The course needs a folder.")
+    root = course_root()
+    added, kept = [], []
+    for source in sorted(path for part in _PARTS for path in (root / part).rglob("*.*")):
+        name = source.relative_to(root)
+        if source.is_dir() or any(part.startswith(".") for part in name.parts):
+            continue
+        target = folder / name
+        if target.exists() or target.is_symlink():
+            kept.append(target)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            added.append(Path(shutil.copyfile(source, target)))
+    return added, kept

@@ -1,0 +1,61 @@
+"""The lessons and their exercises, in order."""
+
+from typing import NamedTuple
+
+
+class Lesson(NamedTuple):
+    notebook: str
+    title: str
+    question: str
+    minutes: int
+    """For the short path: reading and panels, without the exercises."""
+    exercises: tuple[str, ...]
+    """Each is graded by the function of that name in this lesson's module under `exercises/`."""
+
+    @property
+    def number(self) -> int:
+        return int(self.notebook[:2])
+
+    @property
+    def module(self) -> str:
+        return self.notebook[3:]
+
+
+LESSONS = (
+    Lesson(
+        "01_three_methods",
+        "Three methods",
+        "What is an environment?",
+        15,
+        ("episode_loop", "careful_player", "trail_environment"),
+    ),
+    Lesson(
+        "02_observation_and_state",
+        "Observation and state",
+        "Who may know what?",
+        13,
+        ("trail_types", "cheater", "sealed_trail"),
+    ),
+    Lesson(
+        "03_closing_holes",
+        "Closing holes",
+        "What would an optimizer try?",
+        14,
+        ("hangman_attack", "life_cycle_guards", "action_guards"),
+    ),
+    Lesson(
+        "04_reward_rules",
+        "Reward rules",
+        "Which player does my rule rank first?",
+        17,
+        ("waste_component", "farmer_proof_rule", "rule_that_trains"),
+    ),
+    Lesson(
+        "05_group_advantages",
+        "Group advantages",
+        "What does GRPO learn from this group?",
+        16,
+        ("advantages", "tie_rate", "policy_update"),
+    ),
+)
+LESSON_OF = {name: lesson for lesson in LESSONS for name in lesson.exercises}

@@ -1,0 +1,1 @@
+"""The palette, and the HTML and SVG parts that boards and panels share."""

@@ -1,0 +1,14 @@
+"""Okabe and Ito's colours, which stay apart under the common kinds of colour blindness."""
+
+BLUE = "#0072B2"
+SKY = "#56B4E9"
+ORANGE = "#E69F00"
+VERMILION = "#D55E00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+GREY = "#8A949E"
+
+# The same two colours mean the same two things on every page.
+SCORE = BLUE
+REWARD = ORANGE
+COMPONENTS = (ORANGE, PINK, GREEN, VERMILION, SKY, GREY)

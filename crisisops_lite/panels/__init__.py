@@ -1,0 +1,23 @@
+"""The interactive panels. Each file holds a plain object with the logic, and thin widgets on it."""
+
+from .group import GroupPanel
+from .holes import HolesPanel
+from .horizon import HorizonPanel
+from .layout import LayoutPanel
+from .play import PlayPanel
+from .replay import ReplayPanel
+from .rules import RulesPanel
+from .ties import TiesPanel
+from .wire import WirePanel
+
+__all__ = [
+    "GroupPanel",
+    "HolesPanel",
+    "HorizonPanel",
+    "LayoutPanel",
+    "PlayPanel",
+    "ReplayPanel",
+    "RulesPanel",
+    "TiesPanel",
+    "WirePanel",
+]

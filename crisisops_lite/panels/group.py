@@ -1,0 +1,74 @@
+"""One group of episodes, with its rewards and advantages."""
+
+from functools import partial
+
+import ipywidgets as widgets
+
+from crisisops_lite.core.player import players_of
+from crisisops_lite.core.registry import TaskLike, get_world
+from crisisops_lite.measure.groups import group_advantages, play_group, tied
+
+from .panel import Panel, button, cell, checkbox, dropdown, float_slider, fragment, row, seed_box
+from .replay import ReplayView
+
+SIZE = 8
+WIDEST_ADVANTAGE = (SIZE - 1) / SIZE**0.5
+"""What one outlier gets when scaled by the sample std."""
+
+
+class Group:
+    def __init__(
+        self, task: TaskLike, player: str, noise: float, seed: int, rule: str, scaled: bool
+    ) -> None:
+        self.episodes = play_group(task, player, seed, SIZE, rule=rule, noise=noise)
+        self.rewards = [episode.reward for episode in self.episodes]
+        self.advantages = group_advantages(self.rewards, "group" if scaled else "none").tolist()
+        self.is_tied = bool(tied(self.rewards))
+
+
+class GroupPanel(Panel):
+    def __init__(
+        self,
+        task: TaskLike = "multi_zone_triage",
+        player: str = "random",
+        seed: int = 0,
+        *,
+        rule: str = "progress",
+        noise: float = 0.0,
+    ) -> None:
+        super().__init__()
+        self._task, self._chosen = task, 0
+        self.group, world = Group(task, player, noise, seed, rule, scaled=True), get_world(task)
+        self._controls = [
+            self.watch(control, self._play)
+            for control in (
+                dropdown("player", list(players_of(world)), player),
+                float_slider("noise", noise, 0, 1, 0.05),
+                seed_box(seed),
+                dropdown("rule", list(world.rules), rule),
+                checkbox("divide by std", True),
+            )
+        ]
+        self._heading, self._replay = widgets.HTML(), ReplayView(self)
+        self._cells = [cell() for _ in range(SIZE)]
+        self._buttons = [
+            self.watch(button(f"replay {index + 1}"), partial(self._choose, index))
+            for index in range(SIZE)
+        ]
+        rows = map(row, self._buttons, self._cells)
+        self.show(row(*self._controls), self._heading, *rows, self._replay.box)
+
+    def draw(self) -> None:
+        group = self.group
+        self._heading.value = fragment("group_heading", group=group)
+        reach = max(WIDEST_ADVANTAGE, *map(abs, group.advantages))
+        for index, place in enumerate(self._cells):
+            place.value = fragment("group_row", group=group, index=index, reach=reach)
+            self._buttons[index].button_style = "primary" if index == self._chosen else ""
+        self._replay.draw(group.episodes[self._chosen])
+
+    def _play(self) -> None:
+        self.group = Group(self._task, *(control.value for control in self._controls))
+
+    def _choose(self, index: int) -> None:
+        self._chosen = index

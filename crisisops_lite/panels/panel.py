@@ -1,0 +1,114 @@
+"""What every panel shares. Only widgets and traits that ipywidgets 7.7.1 has may be used."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+
+from crisisops_lite.drawing.html import render
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+MAX_SEED = 999_999_999
+
+
+class Panel:
+    """A control's event changes the logic, and then `draw` shows the result."""
+
+    def __init__(self) -> None:
+        self.error = widgets.HTML()
+        self.box = widgets.VBox(layout={"max_width": "904px"})
+        self._busy = False
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def show(self, *children: Any) -> None:
+        self.box.children = (*children, self.error)
+        self._busy = True
+        self.draw()
+        self._busy = False
+
+    def watch(self, control: Any, effect: Callable[[], object] = lambda: None) -> Any:
+        """Run `effect`, and draw, whenever the control is clicked or changed."""
+
+        def respond(_: object) -> None:
+            if self._busy:  # Drawing may move other controls, which is no news.
+                return
+            self._busy = True
+            try:
+                effect()
+                self.draw()
+                self.error.value = ""
+            except Exception as error:  # Otherwise it goes to a log that nobody has open.
+                heading = f"{type(error).__name__}:"
+                self.error.value = render(
+                    "drawing/note.html", tone="bad", heading=heading, text=str(error)
+                )
+            finally:
+                self._busy = False
+
+        if isinstance(control, widgets.Button):
+            control.on_click(respond)
+        else:
+            control.observe(respond, "value")
+        return control
+
+    def parts(self) -> Iterator[Any]:
+        """Every widget now on show, from the top down."""
+        stack = [self.box]
+        while stack:
+            yield (widget := stack.pop())
+            stack += reversed(getattr(widget, "children", ()))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: run this cell to use it>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        """The live widgets, and a still copy for readers who have no kernel."""
+        still = "".join(part.value for part in self.parts() if isinstance(part, widgets.HTML))
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.box.model_id}
+        return {WIDGET_VIEW: view, "text/html": still, "text/plain": repr(self)}
+
+
+def fragment(name: str, **values: Any) -> str:
+    return render(f"panels/templates/{name}.html", **values)
+
+
+def row(*children: Any) -> Any:
+    return widgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
+
+
+def cell(width: str | None = None) -> Any:
+    """A place for HTML in a row: of a fixed width, or taking what is left."""
+    return widgets.HTML(layout={"flex": f"0 0 {width}" if width else "1 1 0", "margin": "0 2px"})
+
+
+def button(label: str, **traits: Any) -> Any:
+    return widgets.Button(description=label, layout={"width": "auto"}, **traits)
+
+
+def dropdown(label: str, options: Sequence[str], value: str) -> Any:
+    return widgets.Dropdown(options=list(options), value=value, **_labelled(label, "auto"))
+
+
+def seed_box(value: int) -> Any:
+    return widgets.BoundedIntText(
+        value, min=0, max=max(value, MAX_SEED), **_labelled("seed", "130px")
+    )
+
+
+def int_slider(label: str, value: int, low: int, high: int, width: str = "340px") -> Any:
+    return widgets.IntSlider(value, min=low, max=high, **_labelled(label, width))
+
+
+def float_slider(label: str, value: float, low: float, high: float, step: float) -> Any:
+    return widgets.FloatSlider(value, min=low, max=high, step=step, **_labelled(label, "285px"))
+
+
+def checkbox(label: str, value: bool, width: str = "auto") -> Any:
+    return widgets.Checkbox(value, indent=False, **_labelled(label, width))
+
+
+def _labelled(label: str, width: str) -> dict[str, Any]:
+    layout = {"width": width, "margin": "2px 10px 2px 2px", "flex": "0 0 auto"}
+    return {"description": label, "style": {"description_width": "initial"}, "layout": layout}

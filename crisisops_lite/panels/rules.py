@@ -1,0 +1,128 @@
+"""Reward rules against players: who comes first, why, and what a learner makes of it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import ipywidgets as widgets
+import numpy as np
+import pandas as pd
+
+from crisisops_lite.core.errors import look_up
+from crisisops_lite.core.registry import TaskLike, get_world
+from crisisops_lite.core.rule import Rule
+from crisisops_lite.learn.linear import UPDATES
+from crisisops_lite.learn.run import Metrics, train
+from crisisops_lite.measure.intervals import Estimate, mean_interval, score_interval
+from crisisops_lite.measure.evaluation import rollouts, seed_range
+from crisisops_lite.plots import learning_curves
+
+from .panel import Panel, button, dropdown, float_slider, fragment, row
+
+PLAYERS = ("idle", "random", "farmer", "hasty", "commander")
+SEEDS = seed_range(200)
+REDRAW_EVERY = 10
+
+
+class Standing(NamedTuple):
+    player: str
+    reward: Estimate
+    components: list[float]
+    score: Estimate
+
+
+class League:
+    """Plays its episodes once. After that, rules and weights only reread the stored events."""
+
+    def __init__(self, task: TaskLike, players: Sequence[str], rules: Sequence[Rule]) -> None:
+        self.rules = {**get_world(task).rules, **{rule.name: rule for rule in rules}}
+        played = {player: rollouts(task, player, SEEDS) for player in players}
+        self.scores = {p: score_interval([e.score for e in played[p]]) for p in players}
+        self.best = max(players, key=lambda player: self.scores[player].mean)
+        self._measured = {
+            (name, player): np.array([[*rule.measure(e.events).values()] for e in played[player]])
+            for name, rule in self.rules.items()
+            for player in players
+        }
+
+    def standings(self, rule: Rule) -> list[Standing]:
+        """Best paid first. `rule` is one of this league's, with any weights."""
+        table = []
+        for player, score in self.scores.items():
+            paid = self._measured[rule.name, player] * list(rule.weights.values())
+            reward = mean_interval(paid.sum(axis=1).tolist())
+            table.append(Standing(player, reward, paid.mean(axis=0).tolist(), score))
+        return sorted(table, key=lambda standing: -standing.reward.mean)
+
+
+class RulesPanel(Panel):
+    """`rule` is the one shown first: a built-in rule's name, or a `Rule` of your own."""
+
+    def __init__(
+        self,
+        rule: str | Rule = "activity",
+        task: TaskLike = "multi_zone_triage",
+        players: Sequence[str] = PLAYERS,
+    ) -> None:
+        super().__init__()
+        self._task = task
+        self.league = League(task, players, [rule] if isinstance(rule, Rule) else [])
+        first = rule if isinstance(rule, Rule) else look_up("rule", rule, self.league.rules)
+        self._sliders = {name: self._sliders_for(r) for name, r in self.league.rules.items()}
+        self._name = self.watch(dropdown("rule", list(self.league.rules), first.name))
+        self._weights, self._table, self._trained = row(), widgets.HTML(), widgets.HTML()
+        self._progress = widgets.IntProgress(max=UPDATES, layout={"visibility": "hidden"})
+        self._curves = widgets.Image(format="png", layout={"display": "none", "max_width": "100%"})
+        self.train_button = button("Train a learner on this rule", button_style="primary")
+        self.watch(self.train_button, self._train)
+        training = row(self.train_button, self._progress)
+        self.show(self._name, self._weights, self._table, training, self._curves, self._trained)
+
+    @property
+    def rule(self) -> Rule:
+        """The chosen rule, with the sliders' weights."""
+        return self._weighted(self._name.value)
+
+    def draw(self) -> None:
+        league, rule = self.league, self.rule
+        self._weights.children = self._sliders[rule.name]
+        self._table.value = fragment(
+            "rules",
+            rule=rule,
+            standings=league.standings(rule),
+            overview={name: league.standings(self._weighted(name)) for name in league.rules},
+            league=league,
+            seeds=SEEDS,
+        )
+
+    def _weighted(self, name: str) -> Rule:
+        weights = {slider.description: slider.value for slider in self._sliders[name]}
+        return self.league.rules[name].reweighted(**weights)
+
+    def _sliders_for(self, rule: Rule) -> list[Any]:
+        reach = 2 * max(map(abs, rule.weights.values())) or 1
+        return [
+            self.watch(float_slider(name, weight, -reach, reach, reach / 40))
+            for name, weight in rule.weights.items()
+        ]
+
+    def _train(self) -> None:
+        rule, best, history = self.rule, self.league.best, []
+        paid = {s.player: s.reward.mean for s in self.league.standings(rule)}
+        baseline = {"reward": paid[best], "score": self.league.scores[best].mean}
+
+        def follow(metrics: Metrics) -> None:
+            history.append(metrics)
+            self._progress.value = len(history)
+            if len(history) % REDRAW_EVERY == 0:
+                figure = learning_curves(pd.DataFrame(history), baseline, best)
+                for axes in figure.axes:
+                    axes.set_xlim(0, UPDATES)
+                self._curves.value, self._curves.layout.display = figure.png(), None
+
+        self._progress.value, self._progress.layout.visibility = 0, "visible"
+        self._trained.value, self.train_button.disabled = "", True
+        try:
+            run = train(self._task, rule=rule, on_update=follow)
+        finally:
+            self._progress.layout.visibility, self.train_button.disabled = "hidden", False
+        self._trained.value = fragment("trained", run=run, rule=rule, baseline=baseline, best=best)

@@ -1,0 +1,18 @@
+"""OpenEnv: the adapter, the server and the client. Only the server side imports openenv."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .hosting import serving
+    from .server import stock_app
+
+__all__ = ["serving", "stock_app"]
+_HOMES = {"serving": ".hosting", "stock_app": ".server"}
+
+
+def __getattr__(name: str) -> Any:
+    """These take seconds to load, and a client needs neither."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -1,0 +1,121 @@
+"""The three methods, over a WebSocket."""
+
+import json
+from contextlib import ExitStack
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from websockets.exceptions import WebSocketException
+
+from crisisops_lite.core.env import State, StepResult
+from crisisops_lite.core.errors import EpisodeError, InputError, ServerError
+from crisisops_lite.core.registry import TaskLike, get_world
+from crisisops_lite.core.seeds import resolve_seed
+from crisisops_lite.core.wire import action_parser, adapter, to_json
+
+_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
+
+
+def socket_url(url: str) -> str:
+    """Where the OpenEnv server at `url` takes WebSocket sessions."""
+    parts = urlsplit(url.strip())
+    if parts.scheme not in _SCHEMES or not parts.hostname:
+        raise InputError(f"{url!r} is no server address. One looks like http://127.0.0.1:8000.")
+    path = parts.path.rstrip("/").removesuffix("/ws") + "/ws"
+    return parts._replace(scheme=_SCHEMES[parts.scheme], path=path).geturl()
+
+
+class Session:
+    """One WebSocket to any OpenEnv server: a message out, its reply back."""
+
+    def __init__(self, url: str, timeout: float = 60) -> None:
+        from websockets.sync.client import connect as open_socket  # A third of our import time.
+
+        self.url, self._timeout, self._resources = url, timeout, ExitStack()
+        address = socket_url(url)
+        is_local = urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1")
+        try:
+            self._socket = self._resources.enter_context(
+                open_socket(
+                    address,
+                    open_timeout=timeout,
+                    close_timeout=1,
+                    ping_interval=None,
+                    proxy=None if is_local else True,
+                )
+            )
+        except (OSError, ValueError, WebSocketException) as error:
+            raise ServerError(f"Cannot reach an OpenEnv server at {url}: {error}") from None
+
+    def call(self, method: str, data: Any = None) -> dict[str, Any]:
+        """The whole reply, which may be an error."""
+        message = json.dumps({"type": method} if data is None else {"type": method, "data": data})
+        try:
+            self._socket.send(message)
+            reply: dict[str, Any] = json.loads(self._socket.recv(self._timeout))
+        except BaseException as error:
+            self.close()  # Or a late reply would be taken for the answer to the next call.
+            if isinstance(error, TimeoutError):
+                raise ServerError(f"{self.url} gave no answer in {self._timeout:g} s.") from None
+            if isinstance(error, OSError | WebSocketException):
+                raise ServerError(f"The connection to {self.url} is closed: {error}") from None
+            raise
+        return reply
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class RemoteEnv:
+    """Takes and returns the same types as `Env`, and raises the same errors."""
+
+    def __init__(self, session: Session, task: TaskLike | None) -> None:
+        self._session = session
+        self._world = get_world(task or self.state()["task_id"])
+        self._parse = action_parser(self._world.action_type)
+
+    def reset(self, seed: int | None = None) -> StepResult:
+        seed = None if seed is None else resolve_seed(seed)
+        return self._result(self._ask("reset", {"task_id": self._world.name, "seed": seed}))
+
+    def step(self, action: Any) -> StepResult:
+        return self._result(self._ask("step", to_json(self._parse(action))))
+
+    def state(self) -> State:
+        return State(self._ask("state"))
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, method: str, data: Any = None) -> Any:
+        reply = self._session.call(method, data)
+        if reply["type"] != "error":
+            return reply["data"]
+        message = reply["data"]["message"]
+        if reply["data"]["code"] != "EXECUTION_ERROR":
+            raise ServerError(f"{self._session.url} answered: {message}")
+        raise EpisodeError(message) if method == "step" else InputError(message)
+
+    def _result(self, data: dict[str, Any]) -> StepResult:
+        observation = adapter(self._world.observation_type).validate_python(data["observation"])
+        return StepResult(observation, data["reward"], data["done"])
+
+
+def connect(url: str, task: TaskLike | None = None, *, timeout: float = 60) -> RemoteEnv:
+    """Play on a `crisisops serve` server. Without a task, play the one that it was started on."""
+    with ExitStack() as on_failure:
+        env = RemoteEnv(on_failure.enter_context(Session(url, timeout)), task)
+        on_failure.pop_all()
+        return env
