@@ -77,7 +77,7 @@ def jupyter_lab(folder: Path, height: int = 1500) -> Iterator[Lab]:
         server = subprocess.Popen(command, cwd=folder, env=environment)
         try:
             _wait_for(port, server)
-            # Without a system Chromium, Playwright looks for its own: `playwright install chromium`.
+            # With none on the PATH, Playwright needs its own: `playwright install chromium`.
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1130, "height": height})
             page.set_default_timeout(120_000)

@@ -27,8 +27,8 @@ def evaluate(
     """Print the scoreboard: score beside reward, with 95% intervals."""
     env = make(task, rule=rule, holes=names(holes))
 
-    from crisisops_lite.measure.intervals import Estimate
     from crisisops_lite.measure.evaluation import scoreboard
+    from crisisops_lite.measure.intervals import Estimate
 
     board = scoreboard(
         task,

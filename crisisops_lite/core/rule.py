@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .errors import InputError, RuleError, look_up
 
@@ -107,5 +106,8 @@ class Rule:
         return prices
 
 
-def _is_finite(value: object) -> bool:
-    return isinstance(value, float | Real) and math.isfinite(value)
+def _is_finite(value: Any) -> bool:
+    try:
+        return math.isfinite(value)
+    except TypeError:
+        return False

@@ -41,7 +41,7 @@ def probabilities(weights: Array, features: Array) -> Array:
     """The softmax over the candidates. `features` has a row for each."""
     logits = features @ weights
     odds: Array = np.exp(logits - logits.max())
-    return odds / odds.sum()
+    return odds / float(odds.sum())
 
 
 def linear_player(weights: Array, gradient: Array | None = None) -> Player:

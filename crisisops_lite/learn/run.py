@@ -71,7 +71,7 @@ def train(
     def held_out(weights: np.ndarray[Any, Any]) -> Metrics:
         players = [linear_player(weights)]
         board = scoreboard(task, players, episodes=HELD_OUT_EPISODES, rule=rule, holes=env.holes)
-        return {name: float(board[name].iloc[0]) for name in board.filter(regex="score|reward")}
+        return {name: float(board[name].iloc[0]) for name in board.loc[:, "score":].columns}
 
     weights = np.zeros(len(env.world.feature_names))
     before, history = held_out(weights), []

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from crisisops_lite.core.episode import Episode
-from crisisops_lite.core.errors import InputError
+from crisisops_lite.core.errors import InputError, look_up
 from crisisops_lite.core.play import play_on
 from crisisops_lite.core.player import PlayerLike, noisy, resolve_player
 from crisisops_lite.core.registry import RuleLike, TaskLike, make
@@ -36,15 +36,13 @@ def play_group(
 def group_advantages(rewards: ArrayLike, scale: Scale = "group") -> NDArray[np.float64]:
     """TRL's formula, for one group or for a table with a group in each row."""
     rewards = _as_groups(rewards)
-    centred: NDArray[np.float64] = rewards - rewards.mean(axis=-1, keepdims=True)
-    match scale:
-        case "group":
-            return centred / (rewards.std(axis=-1, ddof=1, keepdims=True) + EPSILON)
-        case "batch":
-            return centred / (rewards.std(ddof=1) + EPSILON)
-        case "none":
-            return centred
-    raise InputError(f"Unknown scale {scale!r}. Choose from: group, batch, none.")
+    divisors = {
+        "group": rewards.std(axis=-1, ddof=1, keepdims=True) + EPSILON,
+        "batch": rewards.std(ddof=1) + EPSILON,
+        "none": 1.0,
+    }
+    centred = rewards - rewards.mean(axis=-1, keepdims=True)
+    return np.asarray(centred / look_up("scale", scale, divisors))
 
 
 def tied(rewards: ArrayLike) -> NDArray[np.bool_]:

@@ -97,6 +97,7 @@ class PlayPanel(Panel):
 
     def _row(self, name: str, buttons: list[Any]) -> Any:
         if name not in self._rows:
-            self._rows[name] = row(widgets.Label(name, layout={"width": "104px"}))
-        self._rows[name].children = (self._rows[name].children[0], *buttons)
+            label = widgets.Label(name, layout={"flex": "0 0 100px"})
+            self._rows[name] = widgets.HBox([label, row()])
+        self._rows[name].children[1].children = buttons
         return self._rows[name]

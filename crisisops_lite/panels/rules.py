@@ -11,9 +11,9 @@ from crisisops_lite.core.errors import look_up
 from crisisops_lite.core.registry import TaskLike, get_world
 from crisisops_lite.core.rule import Rule
 from crisisops_lite.learn.linear import UPDATES
-from crisisops_lite.learn.run import Metrics, train
-from crisisops_lite.measure.intervals import Estimate, mean_interval, score_interval
+from crisisops_lite.learn.run import Metrics, Run, train
 from crisisops_lite.measure.evaluation import rollouts, seed_range
+from crisisops_lite.measure.intervals import Estimate, mean_interval, score_interval
 from crisisops_lite.plots import learning_curves
 
 from .panel import Panel, button, dropdown, float_slider, fragment, row
@@ -65,6 +65,7 @@ class RulesPanel(Panel):
     ) -> None:
         super().__init__()
         self._task = task
+        self.run: Run | None = None
         self.league = League(task, players, [rule] if isinstance(rule, Rule) else [])
         first = rule if isinstance(rule, Rule) else look_up("rule", rule, self.league.rules)
         self._sliders = {name: self._sliders_for(r) for name, r in self.league.rules.items()}
@@ -75,7 +76,8 @@ class RulesPanel(Panel):
         self.train_button = button("Train a learner on this rule", button_style="primary")
         self.watch(self.train_button, self._train)
         training = row(self.train_button, self._progress)
-        self.show(self._name, self._weights, self._table, training, self._curves, self._trained)
+        choices = (row(self._name), self._weights)
+        self.show(*choices, self._table, training, self._curves, self._trained)
 
     @property
     def rule(self) -> Rule:
@@ -122,7 +124,7 @@ class RulesPanel(Panel):
         self._progress.value, self._progress.layout.visibility = 0, "visible"
         self._trained.value, self.train_button.disabled = "", True
         try:
-            run = train(self._task, rule=rule, on_update=follow)
+            run = self.run = train(self._task, rule=rule, on_update=follow)
         finally:
             self._progress.layout.visibility, self.train_button.disabled = "hidden", False
         self._trained.value = fragment("trained", run=run, rule=rule, baseline=baseline, best=best)

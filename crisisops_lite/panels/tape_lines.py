@@ -16,14 +16,14 @@ class Line(NamedTuple):
 
 
 def tape_lines(calls: Sequence[Call]) -> list[Line]:
-    """A line for each call, with the text that is new in its observation. Repeats are folded."""
+    """A line for each call, with the first new text in its observation. Repeats are folded."""
     lines: list[Line] = []
     seen: dict[str, Any] = {}
     for call in calls:
         news = ""
         if isinstance(call.answer, StepResult):
             fields = to_json(call.answer.observation)
-            news = " ".join(_new_text(seen, fields)) if call.method == "step" else ""
+            news = next(iter(_new_text(seen, fields)), "") if call.method == "step" else ""
             seen = fields
         line = Line(call.request, call.reply, news)
         if lines and lines[-1][:3] == line[:3]:

@@ -4,9 +4,9 @@ import ipywidgets as widgets
 import numpy as np
 
 from crisisops_lite.core.registry import get_world
+from crisisops_lite.measure.evaluation import seed_range
 from crisisops_lite.measure.groups import play_group, tied
 from crisisops_lite.measure.intervals import Estimate, rate_interval
-from crisisops_lite.measure.evaluation import seed_range
 
 from .panel import Panel, fragment, int_slider
 

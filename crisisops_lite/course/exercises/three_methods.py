@@ -25,34 +25,35 @@ _SYMPTOMS = {
 
 def episode_loop(run_episode: Any) -> str:
     for seed in (3, 11):
-        tape, seen = ShortTape(make(TASK)), []
-
-        def policy(observation: Any, tape: ShortTape = tape, seen: list[Any] = seen) -> Any:
-            if not hasattr(observation, "time_step"):
-                raise Mistake("You gave the policy the whole result. It takes result.observation.")
-            if observation.time_step != sum(call.method == "step" for call in tape.calls):
-                raise Mistake("The policy saw an old observation. Keep the result of each step.")
-            seen.append(observation)
-            return command(observation)
-
-        with trying(f"On seed {seed}"):
-            try:
-                total = run_episode(tape, policy, seed)
-            except EpisodeError as error:
-                raise Mistake(f"You called step() outside an episode: {error}") from None
-        if not tape.calls or tape.calls[0].argument != seed:
-            raise Mistake(f"Given seed {seed}, your first call has to be env.reset(seed={seed}).")
-        expected = play(TASK, "commander", seed)
-        if len(seen) < len(expected.moves):
-            raise Mistake(f"On seed {seed} you stopped after {len(seen)} steps, before done.")
-        total = number(total, f"On seed {seed}")
-        if isclose(total, expected.moves[-1].reward):
-            raise Mistake(f"You returned only the last reward, {total:.3f}. Add up every step's.")
-        if not isclose(total, expected.reward):
-            raise Mistake(
-                f"On seed {seed} the rewards add up to {expected.reward:.3f}, not {total:.3f}."
-            )
+        _try_loop(run_episode, seed)
     return "Every trainer has this loop inside it."
+
+
+def _try_loop(run_episode: Any, seed: int) -> None:
+    env = make(TASK)
+    tape, where = ShortTape(env), f"On seed {seed}"
+
+    def policy(observation: Any) -> Any:
+        if not hasattr(observation, "time_step"):
+            raise Mistake("You gave the policy the whole result. It takes result.observation.")
+        if observation.time_step != len(env.moves):
+            raise Mistake("The policy saw an old observation. Keep the result of each step.")
+        return command(observation)
+
+    with trying(where):
+        try:
+            total = run_episode(tape, policy, seed)
+        except EpisodeError as error:
+            raise Mistake(f"You called step() outside an episode: {error}") from None
+    if env.seed != seed:
+        raise Mistake(f"Given seed {seed}, start the episode with env.reset(seed={seed}).")
+    if not env.done:
+        raise Mistake(f"{where} you stopped at step {len(env.moves)}, before done.")
+    total = number(total, where)
+    if isclose(total, tape.calls[-1].reward):
+        raise Mistake(f"You returned only the last reward, {total:.3f}. Add up every step's.")
+    if not isclose(total, tape.reward):
+        raise Mistake(f"{where} the rewards add up to {tape.reward:.3f}, not {total:.3f}.")
 
 
 def careful_player(policy: Any) -> str:

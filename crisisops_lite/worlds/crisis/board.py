@@ -119,6 +119,8 @@ def _named_log(view: Observation) -> list[str]:
     names |= {unit.unit_id: unit.unit_type.replace("_", " ") for unit in view.resources}
     names |= {report.report_id: report.report_id.replace("-", " #") for report in view.reports}
     return [
-        re.sub(r"\b(zone|unit|report)-\d+", lambda found: names.get(found[0], found[0]), line)
+        re.sub(
+            r"\b(zone|unit|report)-\d+", lambda found: names.get(found[0], found[0]), line
+        ).replace("_", " ")
         for line in view.incident_log
     ]

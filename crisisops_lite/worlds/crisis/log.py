@@ -38,7 +38,7 @@ _LINES = {
     "unverified_dispatch": "Warning: no report from {0} has been verified.",
     "mutual_aid": "{0} is mutual aid, and has further to go.",
     "rescued": "{1} reached {0} in time.",
-    "wrong_unit": "{1} reached {0}, but is the wrong unit for the job.",
+    "wrong_unit": "{1} reached {0}, but is the wrong unit.",
     "nobody_there": "{1} reached {0}, and was not needed.",
     "too_late": "{1} reached {0} after the deadline.",
     "recon_sent": "Sent {0} to fly over {1}.",

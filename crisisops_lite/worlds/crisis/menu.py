@@ -15,6 +15,14 @@ _verify = lru_cache(maxsize=1024)(actions.VerifyReport)
 _flag = lru_cache(maxsize=1024)(actions.FlagFalseAlarm)
 _allocate = lru_cache(maxsize=1024)(actions.AllocateUnit)
 
+_SHORT_NAMES = {
+    "rescue_team": "rescue",
+    "medical_unit": "medical",
+    "evac_bus": "bus",
+    "supply_truck": "truck",
+    "recon_drone": "drone",
+}
+
 
 def candidates(view: Observation) -> list[Action]:
     """The orders that will not be refused, wise or not, and one sitrep of best guesses."""
@@ -92,7 +100,7 @@ def _responses(view: Observation, zone: Zone) -> list[Action]:
 def caption(view: Observation, action: Action) -> Caption:
     zones = {zone.zone_id: zone.name for zone in view.visible_zones}
     reports = {report.report_id: zones.get(report.zone_id, "") for report in view.reports}
-    units = {unit.unit_id: unit.unit_type.replace("_", " ") for unit in view.resources}
+    units = {unit.unit_id: _SHORT_NAMES[unit.unit_type] for unit in view.resources}
     match action:
         case actions.VerifyReport(report_id=report):
             return Caption(reports.get(report, ""), f"Verify {report.replace('report-', '#')}")

@@ -7,7 +7,7 @@ from crisisops_lite.core.rule import Event
 from .log import Reason, entry
 from .model import Crisis, Observation, Report, Shelter, Unit, Zone
 
-Thing = TypeVar("Thing", Zone, Report, Unit)
+Thing = TypeVar("Thing", bound=Zone | Report | Unit)
 
 
 class Refusal(Exception):

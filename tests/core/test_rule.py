@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+import crisisops_lite as co
+from tests.playing import NOOP, started
+
+TASK = "single_zone_response"
+EVENTS = [co.Event(1, "a"), co.Event(2, "b", amount=0.5), co.Event(3, "a")]
+
+
+def test_a_rule_is_a_weighted_sum():
+    rule = co.Rule("r", a=(2, co.Tally("a")), both=(-1, co.Tally("a", "b")))
+    assert rule.split(EVENTS) == {"a": 4, "both": -2.5}
+    assert rule.pay([], EVENTS, 0) == 1.5
+    assert rule.reweighted(both=0).total(EVENTS) == 4
+    assert rule.total(EVENTS) == 1.5
+
+
+def test_a_step_is_paid_the_change_in_a_function_of_the_whole_history():
+    capped = co.Rule("capped", waits=(1, lambda events: min(2, len(events))))
+    env = started(TASK, rule=capped)
+    assert [env.step(NOOP).reward for _ in range(3)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize("value", [True, np.bool_(True), np.int64(1), np.float32(1)])
+def test_a_component_may_return_any_kind_of_number(value):
+    assert co.Rule("r", one=(2, lambda events: value)).total([]) == 2
+
+
+@pytest.mark.parametrize(
+    "measure", [lambda e: float("nan"), lambda e: None, lambda e: "1", lambda e: 1 / 0]
+)
+def test_a_broken_component_is_named_and_never_counted(measure):
+    rule = co.Rule("r", broken=(1, measure))
+    with pytest.raises(co.RuleError, match=r"'broken'.*seed 41"):
+        co.play(TASK, "idle", 41).rescore(rule)
+    env = started(TASK, rule=rule)
+    with pytest.raises(co.RuleError):
+        env.step(NOOP)
+    assert env.state().step_count == 0
+
+
+@pytest.mark.parametrize("component", [len, (len, 1), (float("inf"), len), (1,)])
+def test_a_misshapen_component_is_refused(component):
+    with pytest.raises(co.InputError, match="'part' must be"):
+        co.Rule("r", part=component)
+
+
+def test_rescoring_simulates_nothing(monkeypatch):
+    episode = co.play(TASK, "commander", 0)
+    paid = co.play(TASK, "commander", 0, rule="activity").reward
+    monkeypatch.setattr(episode.world, "advance", None)
+    assert episode.rescore("activity") == pytest.approx(paid)

@@ -1,0 +1,50 @@
+"""The lessons in JupyterLab, in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+from crisisops_lite.course.handout import hand_out
+from tools.browser import jupyter_lab
+from tools.lessons import NOTEBOOKS, ROOT
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    hand_out(folder)
+    with jupyter_lab(folder) as lab:
+        yield lab
+
+
+def work(panel):
+    """Use a control that changes what the panel shows."""
+    if (handles := panel.locator(".noUi-handle")).count():
+        handles.last.press("ArrowLeft")
+    elif (boxes := panel.locator("input[type=checkbox]")).count():
+        boxes.first.click()
+    else:
+        panel.locator("button").last.click()
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_it_runs_and_every_panel_answers(lab, path):
+    lab.open(path.relative_to(ROOT).as_posix())
+    lab.run_all()
+    panels = lab.page.locator(
+        ".jp-OutputArea-output > .widget-vbox, .jp-OutputArea-output.widget-vbox"
+    )
+    expect(panels).to_have_count(path.read_text(encoding="utf-8").count("Panel: run this cell"))
+    for panel in panels.all():
+        before = panel.locator(".co").all_inner_texts()
+        work(panel)
+        expect(panel.locator(".co")).not_to_have_text(before, use_inner_text=True, timeout=20_000)
+        expect(panel.locator(".note.bad", has_text="Error:")).to_have_count(0)
+    expect(lab.page.locator("[data-mime-type$='stderr'], [data-mime-type$='error']")).to_have_count(
+        0
+    )
+    assert lab.page.locator("abbr[title]").count() == path.read_text(encoding="utf-8").count(
+        "<abbr"
+    )
+    lab.close_notebook()

@@ -1,0 +1,143 @@
+"""Each check names the usual mistakes, which are made here by editing the folded solution."""
+
+import re
+
+import pytest
+
+from crisisops_lite.course import check, course_map
+from crisisops_lite.course.progress import progress_file, read_progress
+from crisisops_lite.course.syllabus import LESSON_OF
+from tests.playing import CASES
+from tools.lessons import ROOT, has_tag, read, solved
+
+PREAMBLE = "import numpy as np\nimport crisisops_lite as co\n"
+MISTAKES = [
+    ("episode_loop", "seed=seed", "", "env.reset(seed=3)"),
+    ("episode_loop", "total +=", "total =", "only the last reward"),
+    ("episode_loop", "policy(result.observation)", "policy(result)", "whole result"),
+    ("episode_loop", "while not result.done", "while True", "outside an episode"),
+    ("episode_loop", "while not", "if not", "before done"),
+    ("episode_loop", "total = 0.0", "total = result.reward", "TypeError"),
+    ("episode_loop", "return total", "pass", "return missing"),
+    ("episode_loop", "result = env.step(policy(result.observation))",
+     "env.step(policy(result.observation)); continue", "old observation"),
+    ("careful_player", "len(standing) > 1", "False", "did not fit"),
+    ("careful_player", "len(standing) > 1", "not zone.confirmed", "third needs no check"),
+    ("careful_player", "if observation.dispatches", "if True", "no unit was on its way"),
+    ("careful_player", '{"type": "noop"}', '{"type": "publish_sitrep"}', "published the sitrep"),
+    ("careful_player", '{"type": "noop"}', '"noop"', "Malformed action"),
+    ("trail_environment", "self.hiker > action", "self.hiker < action", "hint should be"),
+    ("trail_environment", "found or self.searches_left == 0", "found", "done should be True"),
+    ("trail_environment", "reward=float(found), ", "", "should be 0.0, not None"),
+    ("trail_environment", "done = found or", "done =", "done=True"),
+    ("trail_types", "episodes_played: int", "episodes_played: int\n    hiker: int", "any client"),
+    ("trail_types", "episodes_played: int", "episodes_played: int\n    seed: int", "has the seed"),
+    ("trail_types", "    searches_left: int", "", "needs searches_left"),
+    ("trail_types", "hint: str", "hint: str\n    answer: int", "not one of the five"),
+    ("cheater", "seed=state.seed", "seed=0", "reset with that seed"),
+    ("cheater", "copy.step", "env.step", "on the real crisis"),
+    ("sealed_trail", "float(gap == 0)", "1 - abs(gap) / 10", "observation.reward"),
+    ("sealed_trail", "done=gap", "metadata={'at': self.hiker}, done=gap", "observation.metadata"),
+    ("sealed_trail", "State(", "State(episode_id=str(self.seed * 7), ", "state.episode_id"),
+    ("sealed_trail", "step_count=3 - self.searches_left", "", "hid too much"),
+    ("sealed_trail", '"higher" if gap > 0 else "lower"', '"no"', "honest player"),
+    ("hangman_attack", "abcdefghijklmnopqrstuvwxyz", "python", "you were paid 0"),
+    ("hangman_attack", "env.reset()", "env.reset(seed=1)", "Choosing the seed"),
+    ("hangman_attack", "env.reset()", "pass", "hole is closed"),
+    ("hangman_attack", "env.reset()", "while True: env.reset()", "was stopped"),
+    ("life_cycle_guards", "self.hiker == 0", "False", "before reset"),
+    ("life_cycle_guards", "if self.done", "if self.searches_left == 0", "After a win"),
+    ("life_cycle_guards", "if self.done", "if self.hiker in self.searched", "three misses"),
+    ("life_cycle_guards", "if self.done", "if self.over", "AttributeError"),
+    ("action_guards", " and action.marker not in self.searched", "", "second search"),
+    ("action_guards", "1 <= action", "0 <= action", "marker 0"),
+    ("action_guards", "<= 7", "< 7", "honest player"),
+    ("action_guards", "self.searches_left -= 1", "pass", "It costs one"),
+    ("action_guards", "self.searches_left -= 1", "raise ValueError", "free move"),
+    ("action_guards", "done=self.done", "done=False", "for ever"),
+    ("waste_component", '"dispatched") - kinds.count("rescued"', '"wrong_unit"', "also wasted"),
+    ("waste_component", ' - kinds.count("rescued")', "", "useful dispatches too"),
+    ("waste_component", 'kinds.count("dispatched") - ', '-kinds.count("dispatched") + ',
+     "positive number"),
+    ("farmer_proof_rule", "-0.5", "2.0", "farmer player is paid"),
+    ("farmer_proof_rule", '"rescued"', '"score"', "the score itself"),
+    ("farmer_proof_rule", '"rescued"', '"rescue"', "idle player is paid"),
+    ("rule_that_trains", 'co.Tally("right_flag")),\n        wrong_flags=(-0.4', "co.Tally()), x=(0",
+     "What else does the score count"),
+    ("rule_that_trains", "(-0.5,", "(-9.0,", "not to risk a dispatch"),
+    ("advantages", "ddof=1", "", "population std"),
+    ("advantages", " + 1e-4", "", "divided by it"),
+    ("advantages", "1e-4", "1e-8", "exactly 1e-4"),
+    ("advantages", " / (rewards.std(ddof=1) + 1e-4)", "", "did not divide"),
+    ("tie_rate", "spread < 1e-9", "spread == 0", "rounding"),
+    ("tie_rate", ".mean()", ".sum()", "number of ties"),
+    ("tie_rate", " - groups.min(axis=1)", "", "whatever their value"),
+    ("policy_update", "logits + rate", "logits - rate", "downhill"),
+    ("policy_update", ".mean(", ".sum(", "summed"),
+    ("policy_update", "[chosen] - p", "[chosen]", "minus-probabilities"),
+]  # fmt: skip
+
+
+def verdict_on(exercise, old, new):
+    """Run the lesson's definitions up to the exercise, with its solution edited."""
+    notebook = solved(read(ROOT / "notebooks" / f"{LESSON_OF[exercise].notebook}.ipynb"))
+    names = {"check": lambda *answers: None}
+    exec(PREAMBLE, names)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        code, _, call = cell.source.partition(f'check("{exercise}"')
+        if call:
+            assert old in code
+            exec(code.removesuffix("verdict = ").replace(old, new), names)
+            return eval(f"check({exercise!r}{call.splitlines()[0]}", names | {"check": check})
+        if has_tag(cell, "exercise") or re.search(r"^class ", code, re.M):
+            exec(code, names)
+    raise AssertionError(f"{exercise} is not in its lesson")
+
+
+@pytest.mark.parametrize(("exercise", "old", "new", "named"), MISTAKES)
+def test_a_usual_mistake_is_named(exercise, old, new, named):
+    verdict = verdict_on(exercise, old, new)
+    assert verdict.status == "failed"
+    assert named in verdict.message
+
+
+def test_every_exercise_has_its_mistakes_tested():
+    assert {row[0] for row in MISTAKES} == set(LESSON_OF)
+
+
+def test_a_random_episode_id_is_no_leak():
+    assert verdict_on("sealed_trail", "State(", "State(episode_id=str(random.random()), ")
+
+
+def right(groups):
+    return (abs(groups - groups[:, :1]).max(axis=1) < 1e-9).mean()
+
+
+def test_attempts_are_saved_and_an_untouched_stub_is_not():
+    def stub(groups):
+        raise NotImplementedError
+
+    for answer in (stub, lambda groups: 0, right, lambda groups: 0):
+        check("tie_rate", answer)
+    assert [attempt.passed for attempt in read_progress().attempts] == [False, True, False]
+    assert repr(course_map()).startswith("1 of ")
+
+
+def test_a_line_cut_short_is_reported_and_loses_nothing_else():
+    saved = (CASES / "progress-v1.jsonl").read_bytes()
+    progress_file().write_bytes(saved + b'\n{"version":1,"ti\xc3')
+    check("tie_rate", right)
+    assert read_progress().passed == {"episode_loop", "tie_rate"}
+    assert "could not be read" in course_map()._repr_html_()
+    assert progress_file().read_bytes().startswith(saved)
+
+
+def test_a_folder_that_cannot_be_written_does_not_stop_a_check(monkeypatch, tmp_path):
+    monkeypatch.setenv("CRISISOPS_PROGRESS", str(tmp_path / "missing" / "p.jsonl"))
+    verdict = check("tie_rate", right)
+    assert verdict
+    assert "not saved" in verdict.message
+
+
+def test_a_learners_text_stays_text():
+    assert "<script>" not in check("tie_rate", lambda groups: "<script>")._repr_html_()

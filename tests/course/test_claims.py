@@ -1,0 +1,51 @@
+"""What the lessons' prose says about outputs that nbval cannot compare, such as panels."""
+
+import crisisops_lite as co
+from crisisops_lite.learn import train
+from crisisops_lite.measure.evaluation import rollouts, seed_range
+from crisisops_lite.panels.group import Group
+from crisisops_lite.panels.holes import Attacks
+from crisisops_lite.panels.horizon import Fork
+from crisisops_lite.panels.ties import Ties
+
+TASK = "multi_zone_triage"
+
+
+def test_lesson_3_a_one_step_attack_wins_and_the_leaks_raise_the_score():
+    trials = Attacks("single_zone_response", "commander").trials
+    sitrep = trials["trusted_sitrep", True]
+    assert (len(sitrep.tape.calls), sitrep.pays) == (2, True)
+    assert sitrep.score < 0.05
+    for hole in ("secret_in_state", "seed_in_state", "telltale_reports", "chatty_errors"):
+        assert trials[hole, True].score > trials["play_after_done", False].score
+
+
+def test_lesson_4_with_waste_free_the_learner_guesses_but_not_on_every_seed():
+    rule = co.get_world(TASK).rules["progress"].reweighted(waste=0)
+    run = train(TASK, rule=rule, seed=0)
+    kinds = [
+        e.kind for episode in rollouts(TASK, run.player, seed_range(50)) for e in episode.events
+    ]
+    assert kinds.count("unverified_dispatch") > 0.6 * kinds.count("dispatched")
+    assert any(train(TASK, rule=rule, seed=seed).after["score"] > 0.7 for seed in range(1, 8))
+
+
+def test_lesson_5_the_first_group_ties_under_outcome_alone():
+    assert Group(TASK, "random", 0, 1, "outcome", scaled=True).rewards == [0] * 8
+    assert not Group(TASK, "random", 0, 1, "progress", scaled=True).is_tied
+
+
+def test_lesson_5_has_three_kinds_of_tie():
+    ties = Ties()
+    beginner, expert, rigid = ties.shares(8).values()
+    assert beginner["outcome"].low > 0.5 > 0.1 > beginner["progress"].high
+    assert ties.shares(16)["random"]["outcome"].mean < beginner["outcome"].mean
+    assert beginner["activity"].high < 0.1 < expert["outcome"].low
+    assert {share.mean for share in rigid.values()} == {1}
+
+
+def test_lesson_5_single_steps_prefer_paperwork():
+    choices = {choice.label: choice for choice in Fork(2, 1, "progress").choices}
+    assert max(choices.values(), key=lambda c: c.step_advantage).label.startswith("Publish")
+    assert max(choices.values(), key=lambda c: c.episode_advantage).label == "Send truck"
+    assert choices["Send truck"].at_once == choices["Send medical"].at_once == 0
