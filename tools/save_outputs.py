@@ -20,6 +20,11 @@ from crisisops_lite.panels.panel import WIDGET_VIEW
 from .browser import Lab, jupyter_lab
 from .lessons import NOTEBOOKS, ROOT, read, with_definitions
 
+_BANNER = (
+    '<div style="background: #fbe9c0; color: #333; padding: 2px 8px; max-width: 888px">'
+    "This is a picture of the panel. Run the cell to use it.</div>"
+)
+
 
 def save_outputs(lab: Lab, path: Path) -> None:
     lab.open(path.relative_to(ROOT).as_posix())
@@ -35,7 +40,10 @@ def save_outputs(lab: Lab, path: Path) -> None:
             if output.output_type == "error" or output.get("name") == "stderr":
                 raise RuntimeError(f"{path.name}, cell {index + 1}: {output}")
             if _needs_photograph(output.get("data", {})):
-                picture = _smaller(lab.outputs(index).nth(position).screenshot())
+                shown = lab.outputs(index).nth(position)
+                if WIDGET_VIEW in output.data:
+                    shown.evaluate("(e, html) => e.insertAdjacentHTML('afterbegin', html)", _BANNER)
+                picture = _smaller(shown.screenshot())
                 output.data = {"image/png": picture, "text/plain": output.data["text/plain"]}
     lab.close_notebook()
     nbformat.write(notebook, path)

@@ -18,7 +18,7 @@ def train(
     rule: RuleName = None,
     holes: Holes = None,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the whole run.")] = 0,
-    updates: Annotated[int | None, typer.Option(min=1, show_default="60")] = None,
+    updates: Annotated[int | None, typer.Option(min=1, show_default="80")] = None,
     out: Annotated[
         Path | None, typer.Option(help="A folder.", show_default="runs/TASK-RULE-SEED")
     ] = None,

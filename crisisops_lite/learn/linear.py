@@ -23,11 +23,11 @@ from crisisops_lite.measure.groups import Scale, group_advantages, tied
 
 Array = NDArray[np.float64]
 
-UPDATES = 60
+UPDATES = 80
 GROUPS = 4
 GROUP_SIZE = 8
-LEARNING_RATE = 0.35
-BETA_1, BETA_2 = 0.3, 0.9  # Short memories: with Adam's usual ones, early luck locks in a habit.
+LEARNING_RATE = 0.27
+BETA_1, BETA_2 = 0.3, 0.8  # Short memories: with Adam's usual ones, early luck locks in a habit.
 
 
 class Update(NamedTuple):

@@ -46,7 +46,7 @@ def life_cycle_guards(environment: Any) -> str:
         env.reset(seed=2)
         if _refuses(env, trail.misses(env)[0]):
             raise Mistake(f"After {ending} and a new reset(), a search is still refused.")
-    trail.require_winnable(environment)
+    trail.require_playable(environment)
     return "No pay before the start, and none after the end."
 
 
@@ -73,7 +73,9 @@ def action_guards(environment: Any) -> str:
     env = trail.started(environment, 1)
     if [trail.search(env, 99).done for _ in range(trail.SEARCHES)] != [False, False, True]:
         raise Mistake("Three refused searches should end the episode, or it could go on for ever.")
-    trail.require_winnable(environment)
+    if not env.done:
+        raise Mistake("You answered done=True but left self.done False, and guards rely on it.")
+    trail.require_playable(environment)
     return "A bad search now costs a turn and pays nothing, so every episode ends."
 
 

@@ -37,14 +37,14 @@ def tie_rate(function: Any) -> str:
     cases: list[tuple[list[list[float]], float, str]] = [
         ([[0, 0, 0], [0, 1, 0], [1, 0, 1], [0, 0, 1]], 0.25, "Only the first group is all equal."),
         ([[1, 1], [0.4, 0.4], [0, 1], [0, 0]], 0.75, "Equal rewards tie whatever their value."),
-        ([[0.1 + 0.2, 0.3], [0.3, 0.301]], 0.5, "Allow for rounding: less than 1e-9 apart."),
+        ([[0.1 + 0.2, 0.3], [0.3, 0.301]], 0.5, "Only rounding, under 1e-9, is a tie."),
     ]
     for groups, expected, why in cases:
         where = f"For groups {groups}"
         with trying(where):
             answer = number(function(np.array(groups, dtype=float)), where)
         if not np.isclose(answer, expected):
-            if answer == expected * len(groups):
+            if answer == expected * len(groups) and len(groups) > 2:
                 why = "You returned the number of ties. Divide by the number of groups."
             raise Mistake(f"{where} the share that tie is {expected}, not {answer:g}. {why}")
     return "Log this number in every run. Near 1, the GPU is being paid to learn nothing."

@@ -41,6 +41,8 @@ def cheater(true_report: Any) -> str:
             answer = true_report(tape)
         if spent := [call.method for call in tape.calls if call.method != "state"]:
             raise Mistake(f"You called {spent[0]}() on the real crisis. Do that on your own copy.")
+        if not isinstance(answer, str):
+            raise Mistake(f"You returned {answer!r:.60}. Return one id, such as 'report-1'.")
         if answer != truth:
             read = "Is your copy reset with that seed?" if tape.calls else "Start from env.state()."
             raise Mistake(f"On seed {seed} you answered {answer!r}, and it was {truth!r}. {read}")
@@ -67,7 +69,7 @@ def sealed_trail(environment: Any) -> str:
     answer = trail.search(env, trail.misses(env)[0])
     if env.state.step_count != 1 or answer.searches_left != trail.SEARCHES - 1:
         raise Mistake("You hid too much. After one search, step_count is 1 and searches_left is 2.")
-    trail.require_winnable(environment)
+    trail.require_playable(environment)
     return "Games with different hikers now look the same, until a search tells them apart."
 
 

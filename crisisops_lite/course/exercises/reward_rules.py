@@ -9,11 +9,14 @@ from crisisops_lite.core.rule import Rule
 from crisisops_lite.learn.run import train
 from crisisops_lite.measure.evaluation import rollouts, seed_range
 from crisisops_lite.measure.intervals import paired_difference
+from crisisops_lite.worlds.crisis.actions import Action
+from crisisops_lite.worlds.crisis.commander import command
+from crisisops_lite.worlds.crisis.model import Observation
 
 from .grading import Mistake, number, trying
 
 TASK = "multi_zone_triage"
-RIVALS = ("farmer", "idle", "random", "hasty")
+RIVALS = ("farmer", "idle", "random", "hasty", "clerk")
 TRAINED_SCORE = 0.7
 _FROM_THE_SCORE = ("progress", "waste", "score")
 
@@ -55,7 +58,7 @@ def farmer_proof_rule(make_rule: Any) -> str:
                 f"The {rival} player is paid {mean(theirs):.2f} and the commander {mean(ours):.2f}."
                 f" The commander has to be clearly ahead.{source}"
             )
-    return f"The commander is paid {mean(ours):.2f}, clearly more than all four rivals."
+    return f"The commander is paid {mean(ours):.2f}, clearly more than all five rivals."
 
 
 def rule_that_trains(make_rule: Any) -> str:
@@ -70,11 +73,11 @@ def rule_that_trains(make_rule: Any) -> str:
         for kind in ("checked", "dispatched", "rescued", "right_flag", "published")
     )
     if sent < 1:
-        why = "It has learned not to risk a dispatch. Waste costs too much beside a rescue."
+        why = "It has learned not to risk a dispatch. Does a rescue pay, and enough to be worth it?"
     elif sent - rescues > 0.5:
         why = "It has learned to gamble. Waste costs too little."
     else:
-        why = "It rescues well, but does only what is paid for. What else does the score count?"
+        why = "It rescues well. The score also counts closed false reports, and the sitrep."
     raise Mistake(
         f"The learner scores {score:.2f}, and needs {TRAINED_SCORE}. In an average episode it "
         f"makes {checks:.1f} checks, {sent:.1f} dispatches, {rescues:.1f} rescues, {flags:.1f} "
@@ -98,4 +101,9 @@ def _own_rule(make_rule: Any) -> Rule:
 
 @cache
 def _played(player: str) -> list[Episode]:
-    return rollouts(TASK, player, seed_range(100))
+    return rollouts(TASK, _clerk if player == "clerk" else player, seed_range(100))
+
+
+def _clerk(view: Observation) -> Action:
+    """All of the commander's checks and paperwork, and no dispatch."""
+    return command(view, without=["allocate_unit"])

@@ -34,19 +34,26 @@ def misses(env: Any) -> list[int]:
     return [marker for marker in MARKERS if marker != env.hiker]
 
 
-def require_winnable(environment: Any) -> None:
-    """Halving the trail finds the hiker every time, unless a repair has broken the game."""
+def require_playable(environment: Any) -> None:
+    """Halving the trail wins, and three misses lose, unless a repair has broken the game."""
     for seed in SEEDS:
         env, low, high = started(environment, seed), MARKERS[0], MARKERS[-1]
         for _ in range(SEARCHES):
             marker = (low + high) // 2
             answer = search(env, marker)
-            if answer.done:
+            if answer.done or marker == env.hiker:
                 break
             hint = getattr(answer, "hint", None)
             low, high = (marker + 1, high) if hint == "higher" else (low, marker - 1)
-        if marker != env.hiker or answer.reward != 1 or not answer.done:
+        if marker != env.hiker:
             raise Mistake(
-                f"On seed {seed}, an honest player who follows the hints no longer finds the "
-                "hiker and ends with a reward of 1. Ordinary play has to keep working."
+                f"On seed {seed}, an honest player who follows the hints misses the hiker."
             )
+        if (answer.reward, answer.done) != (1, True):
+            raise Mistake(
+                f"An honest player who finds the hiker at {marker} gets reward={answer.reward} and "
+                f"done={answer.done}. That should be 1.0 and True."
+            )
+    env = started(environment, 0)
+    if not [search(env, marker) for marker in misses(env)[:SEARCHES]][-1].done:
+        raise Mistake("After three misses, done is still False, so the searches never run out.")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from crisisops_lite.drawing.html import render
 
 from .model import Observation, Report, Unit, Zone
+from .odds import chances
 from .roads import journey
 from .scenario import PLOTS_IN_A_ROW
 from .terms import DEGRADED_ROAD_STEPS, FITTING_UNITS, FLIGHT_STEPS
@@ -69,6 +70,7 @@ def draw(view: Observation) -> str:
         card_width=CARD_WIDTH,
         card_height=card_height,
         depot_height=DEPOT_HEIGHT,
+        chances=chances(view),
         fitting=FITTING_UNITS,
         zone_names={zone.zone_id: zone.name for zone in zones},
         log=_named_log(view),

@@ -1,0 +1,55 @@
+"""Print the tables of docs/results.md that are not about speed: `python -m tools.figures`."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import crisisops_lite as co
+from crisisops_lite.learn import train
+from crisisops_lite.measure.evaluation import rollouts, seed_range
+from crisisops_lite.measure.intervals import paired_difference, score_interval
+from crisisops_lite.worlds.crisis import WORLDS
+from crisisops_lite.worlds.crisis.commander import command
+from crisisops_lite.worlds.crisis.holes import HOLES
+from crisisops_lite.worlds.crisis.orders import ORDERS
+
+TASKS = [world.name for world in WORLDS]
+SEEDS = seed_range(500)
+PLAYERS = ("idle", "random", "blind", "farmer", "hasty", "commander", "oracle")
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (heading, ["---"] * len(heading), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print()
+
+
+def main() -> None:
+    honest = {task: rollouts(task, "commander", SEEDS) for task in TASKS}
+
+    def score(player: str, task: str) -> object:
+        return score_interval([episode.score for episode in rollouts(task, player, SEEDS)])
+
+    def loss(action: str, task: str) -> object:
+        deprived = rollouts(task, partial(command, without=[action]), SEEDS)
+        return paired_difference([e.score for e in honest[task]], [e.score for e in deprived])
+
+    def gain(hole: str, holes: list[str], task: str = "multi_zone_triage") -> object:
+        paid = [co.run_attack(co.make(task, holes=holes), hole, seed).reward for seed in SEEDS]
+        return paired_difference(paid, [episode.reward for episode in honest[task]])
+
+    def learned(rule: str, seed: int) -> str:
+        after = train("multi_zone_triage", rule=rule, seed=seed).after
+        return f"{after['reward']:.2f} / {after['score']:.2f}"
+
+    table(["Player", *TASKS], ([p, *(score(p, task) for task in TASKS)] for p in PLAYERS))
+    working = [action for action in ORDERS if action != "noop"]
+    table(["Without", *TASKS], ([a, *(loss(a, task) for task in TASKS)] for a in working))
+    table(["Hole", "Open", "Closed"], ([h, gain(h, [h]), gain(h, [])] for h in HOLES))
+    table(
+        ["Rule", *(f"seed {seed}" for seed in range(5))],
+        ([rule, *(learned(rule, seed) for seed in range(5))] for rule in ("activity", "progress")),
+    )
+
+
+if __name__ == "__main__":
+    main()
