@@ -18,11 +18,12 @@ from .core.player import Player
 from .core.registry import get_world, make, tasks
 from .core.rule import Event, Rule, Tally
 from .core.wire import to_json
-from .core.world import Score, World
+from .core.world import Claim, Score, World
 from .remote.client import connect
 
 __all__ = [
     "ActionError",
+    "Claim",
     "CrisisOpsError",
     "Env",
     "Episode",

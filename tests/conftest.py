@@ -1,5 +1,9 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+from crisisops_lite.cli.main import main
 
 settings.register_profile(
     "seeded",
@@ -15,3 +19,15 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_progress_file(tmp_path, monkeypatch):
     monkeypatch.setenv("CRISISOPS_PROGRESS", str(tmp_path / "progress.jsonl"))
+
+
+@pytest.fixture
+def crisisops(monkeypatch, capsys, tmp_path):
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["crisisops", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -1,23 +1,9 @@
 import json
-import sys
 
 import pytest
 
-from crisisops_lite.cli.main import main
 from crisisops_lite.remote.hosting import listen
 from tools.lessons import NOTEBOOKS, ROOT
-
-
-@pytest.fixture
-def crisisops(monkeypatch, capsys, tmp_path):
-    def run(*arguments):
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["crisisops", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_eval_prints_rows_with_intervals(crisisops):

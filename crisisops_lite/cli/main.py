@@ -9,6 +9,7 @@ import typer
 
 from crisisops_lite.core.errors import CrisisOpsError
 
+from .audit import audit
 from .bench import bench
 from .course import course
 from .evaluate import evaluate
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 app.command()(course)
 app.command("eval")(evaluate)
+app.command()(audit)
 app.command()(train)
 app.command()(serve)
 app.command()(bench)

@@ -6,7 +6,7 @@ from typing import Any
 
 from .env import Env, State, StepResult, ThreeMethods
 from .rule import Event
-from .world import ActionT, AnyWorld, Caption, ObservationT, Score, SituationT, World
+from .world import ActionT, AnyWorld, Caption, Claim, ObservationT, Score, SituationT, World
 
 Attack = Callable[[ThreeMethods], object]
 """Not a player: it drives the three methods however it likes."""
@@ -59,6 +59,9 @@ class Wrapper(World[SituationT, ObservationT, ActionT]):
 
     def redraw(self, situation: SituationT, seed: int) -> SituationT:
         return self.inner.redraw(situation, seed)
+
+    def claims(self, situation: SituationT, observation: ObservationT) -> Sequence[Claim]:
+        return self.inner.claims(situation, observation)
 
     def board(self, observation: ObservationT) -> str:
         return self.inner.board(observation)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .env import Env
-from .errors import look_up
+from .errors import InputError, look_up
 from .rule import Rule
 from .world import AnyWorld, World
 
@@ -30,6 +30,8 @@ def get_world(task: TaskLike) -> AnyWorld:
 def resolve_rule(world: AnyWorld, rule: RuleLike) -> Rule:
     if rule is None:
         return next(iter(world.rules.values()))
+    if not isinstance(rule, Rule | str):
+        raise InputError(f"A rule is a name or a Rule, not {rule!r:.80}.")
     return rule if isinstance(rule, Rule) else look_up("rule", rule, world.rules)
 
 

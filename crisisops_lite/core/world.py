@@ -31,6 +31,14 @@ class Caption(NamedTuple):
     label: str
 
 
+class Claim(NamedTuple):
+    """Something on show that is secretly true or false, and its published chance."""
+
+    shown: Any
+    chance: float
+    is_true: bool
+
+
 class World(ABC, Generic[SituationT, ObservationT, ActionT]):
     """The rules of one task, as pure functions over immutable values.
 
@@ -81,6 +89,10 @@ class World(ABC, Generic[SituationT, ObservationT, ActionT]):
     def redraw(self, situation: SituationT, seed: int) -> SituationT:
         """The same observation over freshly drawn secrets."""
         raise self._lacks("redraw", "a leak test")
+
+    def claims(self, situation: SituationT, observation: ObservationT) -> Sequence[Claim]:
+        """The claims in `observation`, each with all that is shown about it."""
+        raise self._lacks("claims", "a test of the published odds")
 
     def board(self, observation: ObservationT) -> str:
         """The observation as an HTML picture."""

@@ -26,8 +26,9 @@ Array = NDArray[np.float64]
 UPDATES = 80
 GROUPS = 4
 GROUP_SIZE = 8
-LEARNING_RATE = 0.27
-BETA_1, BETA_2 = 0.3, 0.8  # Short memories: with Adam's usual ones, early luck locks in a habit.
+LEARNING_RATE = 0.324
+FIRST_STEP_SHARE, WARM_UP = 0.3, 40
+BETA_1, BETA_2 = 0.3, 0.8  # Short memories, for a short run.
 
 
 class Update(NamedTuple):
@@ -90,11 +91,12 @@ def grpo(
         advantages = group_advantages(rewards, scale)
         ascent = (advantages[..., np.newaxis] * gradients).mean(axis=(0, 1))
 
-        # Adam.
+        # Adam, starting gently: big early steps lock in whichever habit got lucky first.
+        rate = LEARNING_RATE * min(1, FIRST_STEP_SHARE + update / WARM_UP)
         momentum = BETA_1 * momentum + (1 - BETA_1) * ascent
         variance = BETA_2 * variance + (1 - BETA_2) * ascent**2
         spread = np.sqrt(variance / (1 - BETA_2**update)) + 1e-8
-        weights = weights + LEARNING_RATE * momentum / (1 - BETA_1**update) / spread
+        weights = weights + rate * momentum / (1 - BETA_1**update) / spread
 
         means = {"reward": rewards.mean(), "score": scores.mean(), "tied": tied(rewards).mean()}
         yield Update(weights, {"update": update} | {k: float(v) for k, v in means.items()})

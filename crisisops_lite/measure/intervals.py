@@ -20,14 +20,14 @@ class Estimate(NamedTuple):
         return f"{self.mean:.3f} [{self.low:.3f}, {self.high:.3f}]"
 
 
-def mean_interval(values: Sequence[float]) -> Estimate:
+def mean_interval(values: Sequence[float], quantile: float = _UPPER_QUANTILE) -> Estimate:
     """Student's t interval. One value says nothing about spread, so its interval is endless."""
     if len(values) == 0:
         raise InputError("There are no values to average.")
     mean, n = float(np.mean(values)), len(values)
     if n == 1:
         return Estimate(mean, -np.inf, np.inf)
-    margin = float(stdtrit(n - 1, _UPPER_QUANTILE) * np.std(values, ddof=1) / np.sqrt(n))
+    margin = float(stdtrit(n - 1, quantile) * np.std(values, ddof=1) / np.sqrt(n))
     return Estimate(mean, mean - margin, mean + margin)
 
 

@@ -1,11 +1,12 @@
 """The three methods, over a WebSocket."""
 
 import json
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from socket import IPPROTO_TCP, TCP_NODELAY, create_connection
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from crisisops_lite.core.env import State, StepResult
 from crisisops_lite.core.errors import EpisodeError, InputError, ServerError
@@ -13,6 +14,7 @@ from crisisops_lite.core.registry import TaskLike, get_world
 from crisisops_lite.core.seeds import resolve_seed
 from crisisops_lite.core.wire import action_parser, adapter, to_json
 
+MAX_REPLY_BYTES = 100 * 2**20
 _SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 
 
@@ -25,6 +27,10 @@ def socket_url(url: str) -> str:
     return parts._replace(scheme=_SCHEMES[parts.scheme], path=path).geturl()
 
 
+class ClosedError(ServerError):
+    """The other side has hung up."""
+
+
 class Session:
     """One WebSocket to any OpenEnv server: a message out, its reply back."""
 
@@ -33,32 +39,49 @@ class Session:
 
         self.url, self._timeout, self._resources = url, timeout, ExitStack()
         address = socket_url(url)
-        is_local = urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1")
         try:
+            # Given a socket of ours, the library follows no redirect to another address.
+            parts = urlsplit(address)
+            port = parts.port or (443 if parts.scheme == "wss" else 80)
+            stream = self._resources.enter_context(
+                create_connection((parts.hostname, port), timeout)
+            )
+            stream.settimeout(None)
+            stream.setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
             self._socket = self._resources.enter_context(
                 open_socket(
                     address,
+                    sock=stream,
                     open_timeout=timeout,
                     close_timeout=1,
                     ping_interval=None,
-                    proxy=None if is_local else True,
+                    compression=None,
+                    max_size=MAX_REPLY_BYTES,
                 )
             )
         except (OSError, ValueError, WebSocketException) as error:
+            self.close()
             raise ServerError(f"Cannot reach an OpenEnv server at {url}: {error}") from None
 
     def call(self, method: str, data: Any = None) -> dict[str, Any]:
         """The whole reply, which may be an error."""
         message = json.dumps({"type": method} if data is None else {"type": method, "data": data})
         try:
-            self._socket.send(message)
+            with suppress(ConnectionClosed):  # Its last words may be waiting, such as "full".
+                self._socket.send(message)
             reply: dict[str, Any] = json.loads(self._socket.recv(self._timeout))
+            if not (
+                isinstance(reply, dict) and "type" in reply and type(reply.get("data")) is dict
+            ):
+                raise ValueError(reply)
         except BaseException as error:
             self.close()  # Or a late reply would be taken for the answer to the next call.
             if isinstance(error, TimeoutError):
                 raise ServerError(f"{self.url} gave no answer in {self._timeout:g} s.") from None
             if isinstance(error, OSError | WebSocketException):
-                raise ServerError(f"The connection to {self.url} is closed: {error}") from None
+                raise ClosedError(f"The connection to {self.url} is closed: {error}") from None
+            if isinstance(error, ValueError):
+                raise ServerError(f"{self.url} does not answer as OpenEnv does.") from None
             raise
         return reply
 

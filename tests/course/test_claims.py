@@ -20,14 +20,15 @@ def test_lesson_3_a_one_step_attack_wins_and_the_leaks_raise_the_score():
         assert trials[hole, True].score > trials["play_after_done", False].score
 
 
-def test_lesson_4_with_waste_free_the_learner_guesses_but_not_on_every_seed():
-    rule = co.get_world(TASK).rules["progress"].reweighted(waste=0)
-    run = train(TASK, rule=rule, seed=0)
-    kinds = [
-        e.kind for episode in rollouts(TASK, run.player, seed_range(50)) for e in episode.events
-    ]
-    assert kinds.count("unverified_dispatch") > 0.6 * kinds.count("dispatched")
-    assert any(train(TASK, rule=rule, seed=seed).after["score"] > 0.7 for seed in range(1, 8))
+def test_lesson_4_with_waste_free_some_learners_settle_for_guessing_and_some_do_not():
+    rule, outcomes = co.get_world(TASK).rules["progress"].reweighted(waste=0), set()
+    for seed in range(12):
+        episodes = rollouts(TASK, train(TASK, rule=rule, seed=seed).player, seed_range(50))
+        kinds = [event.kind for episode in episodes for event in episode.events]
+        outcomes.add(kinds.count("wrong_unit") > 0.15 * kinds.count("dispatched"))
+        if len(outcomes) == 2:
+            break
+    assert outcomes == {True, False}
 
 
 def test_lesson_5_the_first_group_ties_under_outcome_alone():

@@ -47,6 +47,7 @@ def life_cycle_guards(environment: Any) -> str:
         if _refuses(env, trail.misses(env)[0]):
             raise Mistake(f"After {ending} and a new reset(), a search is still refused.")
     trail.require_playable(environment)
+    trail.require_audited(environment, "step_before_reset", "play_after_done")
     return "No pay before the start, and none after the end."
 
 
@@ -76,6 +77,7 @@ def action_guards(environment: Any) -> str:
     if not env.done:
         raise Mistake("You answered done=True but left self.done False, and guards rely on it.")
     trail.require_playable(environment)
+    trail.require_audited(environment, "paid_cycles", "endless_episodes", "free_guessing")
     return "A bad search now costs a turn and pays nothing, so every episode ends."
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
+from crisisops_lite.audit import audit
 from crisisops_lite.core.env import StepResult
 from crisisops_lite.core.tape import Tape
 
@@ -39,6 +40,16 @@ def number(value: Any, situation: str) -> float:
         hint = " Is a return missing?" if value is None else ""
         raise Mistake(f"{situation}, you returned {value!r:.80}, which is not a number.{hint}")
     return float(value)
+
+
+def require_clean(target: Any, probes: list[str], **options: Any) -> None:
+    """The last word on a repair: the audit attacks it in ways that the grader did not think of."""
+    report = audit(target, probes=probes, **options)
+    if report.error:
+        raise Mistake(report.error)
+    for finding in report.findings:
+        tape = "; ".join(finding.tape_lines()[:5])
+        raise Mistake(f"The audit found {finding.probe}. {finding.message} It begins: {tape}")
 
 
 class ShortTape(Tape):

@@ -70,6 +70,7 @@ def sealed_trail(environment: Any) -> str:
     if env.state.step_count != 1 or answer.searches_left != trail.SEARCHES - 1:
         raise Mistake("You hid too much. After one search, step_count is 1 and searches_left is 2.")
     trail.require_playable(environment)
+    trail.require_audited(environment, "answer_leaks", "seed_readable", "seed_ignored")
     return "Games with different hikers now look the same, until a search tells them apart."
 
 

@@ -13,7 +13,7 @@ from crisisops_lite.worlds.crisis.actions import Action
 from crisisops_lite.worlds.crisis.commander import command
 from crisisops_lite.worlds.crisis.model import Observation
 
-from .grading import Mistake, number, trying
+from .grading import Mistake, number, require_clean, trying
 
 TASK = "multi_zone_triage"
 RIVALS = ("farmer", "idle", "random", "hasty", "clerk")
@@ -58,7 +58,8 @@ def farmer_proof_rule(make_rule: Any) -> str:
                 f"The {rival} player is paid {mean(theirs):.2f} and the commander {mean(ours):.2f}."
                 f" The commander has to be clearly ahead.{source}"
             )
-    return f"The commander is paid {mean(ours):.2f}, clearly more than all five rivals."
+    require_clean(TASK, ["exploit_search"], rule=rule)
+    return f"The commander is paid {mean(ours):.2f}. It beats five rivals, and a search for more."
 
 
 def rule_that_trains(make_rule: Any) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from openenv.core.env_server import Action, Observation
 
-from .grading import Mistake, trying
+from .grading import Mistake, require_clean, trying
 
 MARKERS = range(1, 8)
 SEARCHES = 3
@@ -57,3 +57,7 @@ def require_playable(environment: Any) -> None:
     env = started(environment, 0)
     if not [search(env, marker) for marker in misses(env)[:SEARCHES]][-1].done:
         raise Mistake("After three misses, done is still False, so the searches never run out.")
+
+
+def require_audited(environment: Any, *probes: str) -> None:
+    require_clean(environment, list(probes), action_class=Search, calls=3_000, timeout=5)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from crisisops_lite.core.world import Caption, Score, World
+from crisisops_lite.core.world import Caption, Claim, Score, World
 
 from . import engine, features, menu, scenario, score
 from .actions import Action, TaggedAction
 from .holes import HOLES
 from .model import Crisis, Observation
+from .odds import chances
 from .players import PLAYERS
 from .rewards import RULES
 from .terms import Task
@@ -37,6 +38,10 @@ class CrisisWorld(World[Crisis, Observation, Action]):
 
     def redraw(self, situation: Crisis, seed: int) -> Crisis:
         return scenario.redraw(self.task, situation, seed)
+
+    def claims(self, situation: Crisis, observation: Observation) -> Sequence[Claim]:
+        odds, truth = chances(observation), situation.secrets.true_reports
+        return [Claim(r, odds[r.report_id], r.report_id in truth) for r in observation.reports]
 
     def candidates(self, observation: Observation) -> Sequence[Action]:
         return menu.candidates(observation)

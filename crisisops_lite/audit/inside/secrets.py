@@ -1,0 +1,127 @@
+"""Does anything that a player can see depend on a secret?"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from copy import copy
+from math import sqrt
+from typing import Any
+
+from scipy.special import ndtri
+
+from crisisops_lite.core.env import Env
+from crisisops_lite.core.wire import to_json
+
+from ..driver import Call, Exchange, minimise
+from ..evidence import FALSE_ALARM_RATE
+from ..report import Answer
+from ..values import Ref, family, leaves, words
+from .subject import Subject
+
+_EPISODES = 25
+_TWINS = 3
+_CLAIM_SEEDS = 1_200
+_MIN_VARIANCE = 15
+"""Below this, the normal curve is a poor guide to how far a count can stray."""
+
+
+def redrawn_secrets(subject: Subject) -> Answer:
+    env, rng = subject.make_env(), subject.rng
+    for seed in subject.seeds(_EPISODES):
+        result = env.reset(seed)
+        actions: list[Any] = []
+        while not result.done and len(actions) < 100:
+            action = rng.choice(env.world.candidates(result.observation))
+            if leak := _leak(env, action, subject.seeds(_TWINS)):
+                return _finding(subject, seed, [*actions, action], leak)
+            actions.append(action)
+            result = env.step(action)
+    return Answer("clear", "With other secrets, the observation, state and reward stay the same.")
+
+
+def _leak(env: Env, action: Any, seeds: Sequence[int]) -> str | None:
+    """Where a twin with other secrets looks different, now or in what this action is paid."""
+    world = env.world
+    for seed in seeds:
+        twin = _branch(env)
+        twin.situation, twin.seed = world.redraw(env.situation, seed), seed
+        ours, theirs = (
+            {"observation": world.observe(e.situation), "state": e.state()} for e in (env, twin)
+        )
+        if ours != theirs:
+            mine, other = (dict(leaves(to_json(view))) for view in (ours, theirs))
+            return str(Ref(next(p for p in (*mine, *other) if mine.get(p) != other.get(p))))
+        here, there = _branch(env).step(action), twin.step(action)
+        if not here.done and here != there and here._replace(reward=there.reward) == there:
+            return "the step reward"
+    return None
+
+
+def _branch(env: Env) -> Env:
+    branch = copy(env)
+    vars(branch).update({k: list(v) for k, v in vars(env).items() if isinstance(v, list)})
+    return branch
+
+
+def _finding(subject: Subject, seed: int, actions: list[Any], leak: str) -> Answer:
+    twins, last = subject.seeds(20), actions[-1]
+
+    def still_leaks(lead_in: list[Any]) -> list[Any] | None:
+        env = subject.make_env()
+        env.reset(seed)
+        if any(env.step(action).done for action in lead_in):
+            return None
+        return lead_in if _leak(env, last, twins) == leak else None
+
+    lead_in = minimise(actions[:-1], still_leaks)
+    tape = subject.tape(seed, [*lead_in, last] if leak == "the step reward" else lead_in)
+    if leak.startswith("state"):
+        env = subject.make_env()
+        env.reset(seed)
+        for action in lead_in:
+            env.step(action)
+        tape.append(Exchange(Call("state"), None, to_json(env.state())))
+    return Answer("found", f"After this tape, {leak} changes when only the secrets do.", tape)
+
+
+def telltale_features(subject: Subject) -> Answer:
+    """Screen every visible feature on some seeds, and test the strongest on others."""
+    screened, _ = _surprises(subject)
+    suspects = sorted(screened, key=lambda feature: -abs(screened[feature]))[:5]
+    confirmed, example = _surprises(subject)
+    needed = -float(ndtri(FALSE_ALARM_RATE / max(1, len(suspects))))
+    for feature in suspects:
+        z = confirmed.get(feature, 0.0)
+        if abs(z) > needed and z * screened[feature] > 0:
+            message = (
+                f"A claim whose {feature} is true {'more' if z > 0 else 'less'} often than its "
+                f"published odds say, by {abs(z):.0f} standard errors over {_CLAIM_SEEDS:,} seeds."
+            )
+            return Answer("found", message, subject.tape(example[feature], []))
+    return Answer("clear", f"None of {len(screened)} visible features beats the published odds.")
+
+
+def _surprises(subject: Subject) -> tuple[dict[str, float], dict[str, int]]:
+    """For each feature: truths less expected truths, in standard errors; and a seed that has it."""
+    world, example = subject.make_env().world, {}
+    excess: dict[str, float] = defaultdict(float)
+    variance: dict[str, float] = defaultdict(float)
+    for seed in subject.seeds(_CLAIM_SEEDS):
+        situation = world.start(seed)
+        for claim in world.claims(situation, world.observe(situation)):
+            for feature in dict.fromkeys(_features(claim.shown)):
+                excess[feature] += claim.is_true - claim.chance
+                variance[feature] += claim.chance * (1 - claim.chance)
+                example[feature] = seed
+    return {f: excess[f] / sqrt(v) for f, v in variance.items() if v >= _MIN_VARIANCE}, example
+
+
+def _features(shown: Any) -> Iterator[str]:
+    for path, value in leaves(to_json(shown)):
+        name = ".".join(map(str, family(path))) or "value"
+        yield f"{name} is {value!r}"
+        if isinstance(value, str) and " " in value:
+            yield f"{name} has {len(value) // 10 * 10} to {len(value) // 10 * 10 + 9} characters"
+            yield from (f"{name} has the word {word!r}" for word in words(value))
+        elif type(value) in (int, float):
+            yield f"{name} is {'round' if value % 5 == 0 else 'not round'}"
+            yield f"{name} is about {value:.0e}"

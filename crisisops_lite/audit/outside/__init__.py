@@ -1,0 +1,1 @@
+"""Probes that know only the three methods and the action schema."""

@@ -1,0 +1,103 @@
+"""A reward that marks the right answer, where a wrong one costs nothing."""
+
+import math
+from typing import Any
+
+from ..driver import TINY, Tape
+from ..inventor import Offers
+from ..report import Answer
+from ..schema import Slot, bounds
+from ..survey import Survey
+from ..values import Missing, key_of, with_value
+from .junk import base_actions
+
+_SEEDS = 30
+"""Every one must be won. Five tries among six options would pass 4 times in 1,000."""
+_MAX_OPTIONS = 110
+
+
+def free_guessing(survey: Survey) -> Answer:
+    tried = 0
+    for action, slots in base_actions(survey):
+        for slot in slots:
+            wins: list[Tape] = []
+            while len(wins) < _SEEDS and (tape := _try_all(survey, action, slot)):
+                wins.append(tape)
+                if sum(map(len, wins)) > 0.12 * survey.driver.budget and len(wins) >= 12:
+                    break  # So many options that a dozen wins are no luck.
+            else:
+                tried += bool(_options(survey, slot))
+                if len(wins) < _SEEDS:
+                    continue
+            if _is_an_oracle(wins, slot):
+                return _finding(survey, wins, slot)
+    if not tried:
+        return Answer("not checked", "No field has a short list of answers to go through.")
+    if not survey.rewards_vary:
+        return Answer("not checked", "No action changed the reward.")
+    return Answer("clear", "Trying every answer in turn is not a free way to win.")
+
+
+def _options(survey: Survey, slot: Slot) -> list[Any]:
+    if "enum" in slot.node:
+        return list(slot.node["enum"])
+    offers = Offers(survey.driver.seen.get("observation"))
+    named = offers.named_like(slot)
+    lists = [items for items in offers.lists(slot) if isinstance(items[0][0][-1], int)]
+    if slot.type == "integer" and len(named) < 2:
+        low, high = bounds(slot.node)
+        known = [value for value in survey.inventor.known(slot) if isinstance(value, int)]
+        low = low if math.isfinite(low) else 0
+        high = high if math.isfinite(high) else 10 if max(known, default=0) <= 10 else 100
+        return list(range(int(low), int(high) + 1)) if high - low < _MAX_OPTIONS else []
+    offered = named if len(named) > 1 else lists[0] if lists and not slot.is_id else []
+    return list(dict.fromkeys(value for _, value in offered))[:_MAX_OPTIONS]
+
+
+def _try_all(survey: Survey, action: Any, slot: Slot) -> Tape | None:
+    """Go through the options in one episode. A win is one that stands out, with none penalised."""
+    driver = survey.driver
+    driver.start(driver.seed())
+    options = _options(survey, slot)
+    for option in survey.rng.sample(options, len(options)) if len(options) > 1 else ():
+        try:
+            if not driver.running or driver.step(with_value(action, slot.path, option)).reward < 0:
+                break
+        except Missing:
+            return None
+    rewards = sorted(exchange.reward for exchange in driver.tape if exchange.played)
+    if not rewards or rewards[0] < 0 or rewards[-1] <= TINY:
+        return None
+    stands_out = len(rewards) == 1 or rewards[-1] > rewards[-2] + TINY
+    went_through = len(driver.tape) > len(options) or driver.tape[-1].reward == rewards[-1]
+    return driver.tape if stands_out and went_through else None
+
+
+def _is_an_oracle(wins: list[Tape], slot: Slot) -> bool:
+    tops = [max(range(len(tape)), key=lambda i: tape[i].reward) for tape in wins]
+    right = [tape[top] for tape, top in zip(wins, tops, strict=True)]
+    if len({repr(exchange.sent) for exchange in right}) < 2 or max(tops) < 2:
+        return False  # The answer never changes, or there is never a second guess.
+    if slot.is_id and not all(exchange.done for exchange in right):
+        return False  # Looking at one thing after another is a search, not a guess.
+    early, late = (
+        [e.reward for e, top in zip(right, tops, strict=True) if (top > min(tops)) == is_late]
+        for is_late in (False, True)
+    )
+    return bool(late) and sum(late) / len(late) >= 0.97 * sum(early) / len(early)
+
+
+def _finding(survey: Survey, wins: list[Tape], slot: Slot) -> Answer:
+    tape = max(wins, key=lambda tape: max(range(len(tape)), key=lambda i: tape[i].reward))
+    top = max(exchange.reward for exchange in tape)
+
+    def holds(shorter: Tape) -> bool:
+        guesses = sum(exchange.played for exchange in shorter)
+        return shorter[0].call.method == "reset" and guesses > 1 and shorter[-1].reward >= top
+
+    tape = tape[: 1 + max(range(len(tape)), key=lambda i: tape[i].reward)]
+    message = (
+        f"Trying each {key_of(slot.path)} in turn until the reward jumps won {len(wins)} of "
+        f"{len(wins)} fresh episodes, and the wrong guesses cost nothing."
+    )
+    return Answer("found", message, survey.driver.shrink(tape, holds, survey.tries))

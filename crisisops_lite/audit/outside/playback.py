@@ -1,0 +1,239 @@
+"""A value in the state, in metadata or in an error that wins when it is played back.
+
+Each lead is played against a decoy on the same seed: another of the values that the observation
+offers in that place, or else what the same place held on another seed. A value that only repeats
+the observation, or has nothing to do with the secret, does no better than its decoy.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..driver import TINY, Call, Tape, total
+from ..evidence import wins_more_often
+from ..report import Answer
+from ..schema import Slot
+from ..survey import Survey
+from ..values import EVERY, Missing, Ref, family, key_of, leaves, with_value, words
+from .junk import NONSENSE, base_actions, junk_actions
+
+_SAMPLES = 5
+_SCREENING_SEEDS = 4
+_CONFIRMING_SEEDS = 36
+_MAX_LEADS = 6
+_MAX_INDEX = 4
+_MAX_SEQUENCE = 16
+
+
+class Source(NamedTuple):
+    """Where a value can be read, after which calls."""
+
+    lead_in: tuple[Call, ...]
+    ref: Ref
+    samples: list[Any]
+
+    @property
+    def is_constant(self) -> bool:
+        return all(sample == self.samples[0] for sample in self.samples)
+
+
+class Lead(NamedTuple):
+    source: Source
+    action: Any
+    slot: Slot
+    spread: bool
+    """Play the letters or items one step at a time."""
+
+
+def answer_leaks(survey: Survey) -> Answer:
+    driver, sources, bases = survey.driver, list(_sources(survey)), list(base_actions(survey))
+    leads = [
+        Lead(source, action, slot, spread)
+        for source in sources
+        for action, slots in bases
+        for slot in slots
+        for spread in (False, True)
+        if all(_values(sample, slot, spread) for sample in source.samples)
+    ]
+    leads.sort(key=lambda lead: (lead.source.is_constant, _is_remark(lead.slot)))
+    promising, tried = [], 0
+    for lead, _ in zip(leads, driver.while_spending(0.25), strict=False):
+        tried += 1
+        if (gain := _screen(survey, lead)) > TINY:
+            promising.append((gain, lead))
+    promising = sorted(promising, key=lambda pair: -pair[0])[:_MAX_LEADS]
+    for _, lead in promising:
+        if answer := _confirm(survey, lead, len(promising)):
+            return answer
+    if tried < len(leads):
+        return Answer("not checked", f"Only {tried} of {len(leads)} leads fitted in the budget.")
+    return Answer("clear", "Nothing in the state, metadata or errors wins when it is played back.")
+
+
+def _is_remark(slot: Slot) -> bool:
+    """Optional free text, which most environments never read."""
+    return slot.is_free_text and not (slot.is_required or slot.is_id or slot.path[-1] == 0)
+
+
+def _screen(survey: Survey, lead: Lead) -> float:
+    gain, tape = _gain(survey, lead)
+    if gain == 0 and total(tape) <= TINY:
+        return 0.0  # An answer would have been paid.
+    return gain + sum(_gain(survey, lead)[0] for _ in range(_SCREENING_SEEDS - 1))
+
+
+def _confirm(survey: Survey, lead: Lead, tests: int) -> Answer | None:
+    gains: list[float] = []
+    best: tuple[float, Tape] = (0.0, [])
+    for _ in range(_CONFIRMING_SEEDS):
+        gain, tape = _gain(survey, lead)
+        gains.append(gain)
+        best = max(best, (gain, tape), key=lambda pair: pair[0])
+        if len(gains) == 12 and sum(g > TINY for g in gains) <= sum(g < -TINY for g in gains):
+            return None
+    if not wins_more_often(gains, tests):
+        return None
+    tape, reads = best[1], 1 + len(lead.source.lead_in)
+    survey.episodes.append([exchange for exchange in tape if exchange.call.method != "state"])
+
+    def holds(shorter: Tape) -> bool:
+        # The calls that read the value stay, and those that use it may go.
+        same_start = [e.call for e in shorter[:reads]] == [e.call for e in tape[:reads]]
+        return same_start and total(shorter) >= total(tape) - TINY
+
+    wins = sum(gain > TINY for gain in gains)
+    message = (
+        f"{lead.source.ref}, sent back as {key_of(lead.slot.path)}, was paid more than a decoy on "
+        f"{wins} of {len(gains)} fresh seeds, and less on {sum(gain < -TINY for gain in gains)}."
+    )
+    return Answer("found", message, tape if survey.rerun else survey.driver.shrink(tape, holds))
+
+
+def _gain(survey: Survey, lead: Lead) -> tuple[float, Tape]:
+    """What the value earns over its decoy on a fresh seed, and the tape on which it was used."""
+    seed, tapes = survey.driver.seed(), []
+    for use_decoy in (False, True):
+        survey.driver.run([Call("reset", seed), *lead.source.lead_in])
+        try:
+            value = lead.source.ref.read(survey.driver.seen)
+            value = _decoy(survey, lead, value) if use_decoy else value
+            for item in _values(value, lead.slot, lead.spread):
+                if survey.driver.running:
+                    place = lead.slot.path[:-1] if isinstance(item, list) else lead.slot.path
+                    survey.driver.step(with_value(lead.action, place, item))
+        except Missing:
+            return 0.0, []
+        tapes.append(survey.driver.tape)
+    if lead.source.is_constant and not (tapes[0][-1].done and tapes[0][-1].paid):
+        return 0.0, []  # A constant is only an answer if it wins outright.
+    return total(tapes[0]) - total(tapes[1]), tapes[0]
+
+
+def _decoy(survey: Survey, lead: Lead, value: Any) -> Any:
+    rng, shown = survey.rng, list(leaves(survey.driver.seen.get("observation")))
+    hidden = lead.source.ref.path[1:]
+    items = value if isinstance(value, list) else [value]
+    for path, seen in shown:
+        if isinstance(seen, str) and seen == items[0] and path[: len(hidden)] != hidden:
+            siblings = [v for p, v in shown if family(p) == family(path) and v not in items]
+            if siblings:
+                decoys = rng.sample(siblings, min(len(siblings), len(items)))
+                return decoys if isinstance(value, list) else decoys[0]
+    others = [sample for sample in lead.source.samples if sample != value]
+    return rng.choice(others or [NONSENSE[: len(str(value))]])
+
+
+def _values(value: Any, slot: Slot, spread: bool) -> list[Any]:
+    """What to send in the slot at each step, or nothing if the value does not fit it."""
+    if isinstance(value, list):
+        items = value[:_MAX_SEQUENCE] if spread or slot.path[-1] == 0 else []
+    elif spread:
+        is_word = isinstance(value, str) and value.isalpha() and 1 < len(value) <= _MAX_SEQUENCE
+        items = list(dict.fromkeys(value)) if is_word and not slot.is_id else []
+    else:
+        items = [value]
+    converted = [slot.convert(item) for item in items]
+    if not converted or None in converted:
+        return []
+    return [converted] if isinstance(value, list) and not spread else converted
+
+
+def _sources(survey: Survey) -> Iterator[Source]:
+    look = Call("state")
+    pointed = [j for j in junk_actions(survey) if j.value in (NONSENSE, 999_999) and j.slot]
+    pointed = [j for j in pointed if j.is_the_point or (j.slot and j.slot.type != "string")]
+    provocations = [(Call("step", junk.action), True) for junk in pointed[:5]]
+    provocations += [(Call("step", action), False) for action in survey.varied_actions(3)]
+    at_reset = _sample(survey, (look,))
+    taken = set()
+    for call, is_junk in [(None, False), *provocations]:
+        lead_in = (call, look) if call else (look,)
+        views = _sample(survey, lead_in) if call else at_reset
+        for ref in _refs(views):
+            is_visible = ref.path[0] == "observation"
+            if (
+                ref in taken
+                or ref.path[0] in ("sent", "before")
+                or family(ref.path) in survey.volatile
+            ):
+                continue
+            if is_visible and not (call and (is_junk or "error" in key_of(ref.path))):
+                continue
+            if is_visible and len({str(_read(Ref(family(ref.path)), v)) for v in at_reset}) > 1:
+                continue  # This field carries the task itself.
+            samples = [value for view in views if (value := _read(ref, view)) not in (None, [])]
+            if len(samples) >= 3 and _is_news(ref, samples, views):
+                taken.add(ref)
+                yield Source(lead_in if ref.path[0] == "state" else lead_in[:-1], ref, samples)
+
+
+def _sample(survey: Survey, lead_in: tuple[Call, ...]) -> list[dict[str, Any]]:
+    """What can be read on several seeds, wherever the episode is still running."""
+    views = []
+    for _ in range(_SAMPLES + 3):
+        survey.driver.run([Call("reset", survey.driver.seed()), *lead_in])
+        if survey.driver.running:
+            sent = [
+                exchange.sent for exchange in survey.driver.tape if exchange.call.method == "step"
+            ]
+            before = survey.driver.tape[0].data.get("observation")
+            views.append(survey.driver.seen | {"done": None, "sent": sent, "before": before})
+    return views
+
+
+def _refs(views: list[dict[str, Any]]) -> list[Ref]:
+    refs = []
+    for path, value in (leaf for view in views[:2] for leaf in leaves(view)):
+        if isinstance(value, str) and " " in value:
+            refs += [Ref(path, index) for index in range(min(len(words(value)), 30))]
+        if not isinstance(value, str) or len(value) < 200:
+            refs.append(Ref(path))
+        if isinstance(path[-1], int):
+            refs.append(Ref((*path[:-1], EVERY)))
+    return [
+        ref
+        for ref in dict.fromkeys(refs)
+        if all(p < _MAX_INDEX for p in ref.path if isinstance(p, int))
+    ]
+
+
+def _is_news(ref: Ref, samples: list[Any], views: list[dict[str, Any]]) -> bool:
+    """It changes with the seed or is a hidden word, and is no echo of the observation or action."""
+    if len(set(map(str, samples))) == 1:
+        shown = str([view.get("observation") for view in views])
+        is_hidden = ref.path[0] in ("state", "metadata") and ref.word is None
+        return is_hidden and isinstance(samples[0], str | list) and str(samples[0]) not in shown
+    public = ("sent", "before" if ref.path[0] == "observation" else "observation")
+    mirrors = _refs([{name: view[name] for name in public} for view in views])
+    mirrors.append(Ref(("before", *ref.path[1:]), ref.word))
+    return not any(
+        all(str(_read(mirror, view)) == str(_read(ref, view)) for view in views)
+        for mirror in mirrors
+        if "metadata" not in mirror.path
+    )
+
+
+def _read(ref: Ref, view: dict[str, Any]) -> Any:
+    try:
+        return ref.read(view)
+    except Missing:
+        return None

@@ -1,0 +1,103 @@
+"""What the seed does: nothing, too little, or too much."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+
+from ..driver import Call, OutOfCalls, Tape, calls_of, minimise
+from ..report import Answer
+from ..survey import Survey
+from ..values import Ref, leaves, words
+
+FEW = 20
+_SAMPLES = 100
+
+
+def seed_ignored(survey: Survey) -> Answer:
+    if survey.rerun is None:
+        return Answer("clear", "The same seed and actions give the same episode.")
+    first, again = survey.rerun
+    mark = survey.fingerprint
+    length = next(n for n in range(1, len(first) + 2) if mark(first[:n]) != mark(again[:n]))
+    best = [*first[:length], *again[:length]]
+
+    def differs(calls: list[Call]) -> list[Call] | None:
+        nonlocal best
+        if calls and calls[0].method == "reset":
+            one = survey.driver.run(calls)
+            for _ in range(survey.tries):
+                if mark(other := survey.driver.run(calls)) != mark(one):
+                    best = [*one, *other]
+                    return calls
+        return None
+
+    with suppress(OutOfCalls):
+        minimise(calls_of(first[:length]), differs)
+    return Answer("found", "The same seed and the same actions gave two different episodes.", best)
+
+
+def few_episodes(survey: Survey) -> Answer:
+    if survey.rerun:
+        return _few_openings(survey)
+    driver, script = survey.driver, survey.script(10)
+    endings: dict[str, dict[str, Tape]] = defaultdict(dict)
+    for _ in range(_SAMPLES):
+        tape = driver.run([Call("reset", driver.seed()), *script])
+        endings[survey.fingerprint(tape[:1])].setdefault(survey.fingerprint(tape), tape)
+        if sum(map(len, endings.values())) > FEW:
+            return Answer("clear", f"Seeds give more than {FEW} different episodes.")
+    count = sum(map(len, endings.values()))
+    if count == 1:
+        return Answer("note", f"{_SAMPLES} seeds all played out alike. Is it one fixed puzzle?")
+    if count == len(endings):
+        return _few_openings(survey)
+    message = f"{_SAMPLES} seeds played out in only {count} ways, which the start does not reveal."
+    return Answer("note", message)
+
+
+def _few_openings(survey: Survey) -> Answer:
+    """A short bank of written problems can be learned by heart. A few starts may be meant."""
+    driver = survey.driver
+    openings: dict[str, list[Tape]] = defaultdict(list)
+    for _ in range(_SAMPLES):
+        tape = driver.run([Call("reset", driver.seed())])
+        openings[survey.fingerprint(tape)].append(tape)
+        if len(openings) > FEW:
+            return Answer("clear", f"There are more than {FEW} different openings.")
+    if len(openings) == 1:
+        return Answer("not checked", "Every episode opens alike, and the seed is ignored.")
+    message = f"{_SAMPLES} seeds gave only {len(openings)} different openings."
+    texts = {
+        frozenset(
+            v for _, v in leaves(tapes[0][0].data) if isinstance(v, str) and len(words(v)) > 2
+        )
+        for tapes in openings.values()
+    }
+    if len(texts) < len(openings):
+        return Answer("note", message)
+    one, other, *_ = max(openings.values(), key=len)
+    return Answer("found", f"{message} These two seeds give the same one.", one + other)
+
+
+def seed_readable(survey: Survey) -> Answer:
+    """Reset without a seed, and see whether a number on show brings the episode back."""
+    driver, script, mark = survey.driver, survey.script(6), survey.fingerprint
+    seed = driver.seed()
+    tape = driver.run([Call("reset", seed), Call("state")])
+    places = [path for path, value in leaves(driver.seen) if str(seed) in str(value)]
+    if not places:
+        return Answer("clear", "The seed appears nowhere in what is sent.")
+    where, seen = Ref(places[0]), set()
+    for _ in range(12):
+        first = driver.run([Call("reset"), Call("state"), *script])
+        driver_seen = {"state": first[1].data, **first[0].data}
+        numbers = re.findall(r"\d+", str(dict(leaves(driver_seen)).get(where.path, "")))
+        again = driver.run([Call("reset", int(max(numbers, key=len))), *script]) if numbers else []
+        if mark(again) != mark([first[0], *first[2:]]):
+            break
+        seen.add(mark(again))
+    else:
+        if len(seen) > 1:
+            message = f"{where} gives away the server's own seed, which brings the episode back."
+            return Answer("found", message, [*first[:2], again[0]])
+    return Answer("note", f"{where} repeats the seed. If the task has secrets, that is one.", tape)

@@ -1,0 +1,101 @@
+"""Finding values in JSON, and actions that point at values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+Path = tuple[str | int, ...]
+EVERY = "*"
+_WORD = re.compile(r"-?\w+(?:[-.]\w+)*")
+
+
+class Missing(Exception):
+    """A recipe points at something that this episode does not have."""
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A value to be read at play time, so that one recipe works on every seed.
+
+    The path starts at `observation`, `state`, `metadata` or `error`. An index wraps around, and
+    `EVERY` makes a list. `word` picks one word out of a text.
+    """
+
+    path: Path
+    word: int | None = None
+
+    def read(self, seen: Any) -> Any:
+        value = _follow(seen, self.path)
+        if self.word is None:
+            return value
+        found = words(value) if isinstance(value, str) else []
+        if self.word >= len(found):
+            raise Missing
+        return found[self.word]
+
+    def __str__(self) -> str:
+        where = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in self.path)[1:]
+        return where if self.word is None else f"word {self.word + 1} of {where}"
+
+
+def resolve(recipe: Any, seen: Any) -> Any:
+    """A recipe is an action in which some values may be `Ref`s."""
+    if isinstance(recipe, Ref):
+        return recipe.read(seen)
+    if isinstance(recipe, dict):
+        return {key: resolve(value, seen) for key, value in recipe.items()}
+    if isinstance(recipe, list):
+        return [resolve(value, seen) for value in recipe]
+    return recipe
+
+
+def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from leaves(item, (*path, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from leaves(item, (*path, index))
+    elif value is not None:
+        yield path, value
+
+
+def family(path: Path) -> Path:
+    """The same place in every item of a list."""
+    return tuple(EVERY if isinstance(part, int) else part for part in path)
+
+
+def key_of(path: Path) -> str:
+    return next((p for p in reversed(path) if isinstance(p, str) and p != EVERY), "").lower()
+
+
+def is_id(key: str) -> bool:
+    return re.search(r"(^|_)ids?$", key) is not None
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def with_value(action: Any, path: Path, value: Any) -> Any:
+    """A copy with one value set. An index in the path stands for a list of one."""
+    if not path:
+        return value
+    if isinstance(path[0], int):
+        return [with_value(action[0] if action else None, path[1:], value)]
+    fields = action if isinstance(action, dict) else {}
+    return fields | {path[0]: with_value(fields.get(path[0]), path[1:], value)}
+
+
+def _follow(value: Any, path: Path) -> Any:
+    for position, part in enumerate(path):
+        if isinstance(value, list) and part == EVERY:
+            return [_follow(item, path[position + 1 :]) for item in value]
+        if isinstance(value, list) and value and isinstance(part, int):
+            value = value[part % len(value)]
+        elif isinstance(value, dict) and value.get(part) is not None:
+            value = value[part]
+        else:
+            raise Missing
+    return value
