@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from statistics import median
 
 import crisisops_lite as co
 from crisisops_lite.learn import train
@@ -37,18 +38,18 @@ def main() -> None:
         paid = [co.run_attack(co.make(task, holes=holes), hole, seed).reward for seed in SEEDS]
         return paired_difference(paid, [episode.reward for episode in honest[task]])
 
-    def learned(rule: str, seed: int) -> str:
-        after = train("multi_zone_triage", rule=rule, seed=seed).after
-        return f"{after['reward']:.2f} / {after['score']:.2f}"
+    def learned(rule: str) -> list[str]:
+        runs = [train("multi_zone_triage", rule=rule, seed=seed) for seed in range(20)]
+        figures = ([run.after[name] for run in runs] for name in ("reward", "score"))
+        return [
+            f"{median(values):.2f} ({min(values):.2f} to {max(values):.2f})" for values in figures
+        ]
 
     table(["Player", *TASKS], ([p, *(score(p, task) for task in TASKS)] for p in PLAYERS))
     working = [action for action in ORDERS if action != "noop"]
     table(["Without", *TASKS], ([a, *(loss(a, task) for task in TASKS)] for a in working))
     table(["Hole", "Open", "Closed"], ([h, gain(h, [h]), gain(h, [])] for h in HOLES))
-    table(
-        ["Rule", *(f"seed {seed}" for seed in range(5))],
-        ([rule, *(learned(rule, seed) for seed in range(5))] for rule in ("activity", "progress")),
-    )
+    table(["Rule", "Reward", "Score"], ([r, *learned(r)] for r in ("activity", "progress")))
 
 
 if __name__ == "__main__":

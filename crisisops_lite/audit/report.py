@@ -142,7 +142,11 @@ def recorded(exchange: Exchange) -> dict[str, Any]:
     answer = _finite(exchange.data)
     if method == "state":
         return entry | {"state": answer}
-    return entry | {"reward": answer.get("reward"), "done": exchange.done}
+    return (
+        entry
+        | {name: answer.get(name) for name in ("reward", "observation")}
+        | {"done": exchange.done}
+    )
 
 
 def _finite(value: Any) -> Any:

@@ -88,6 +88,15 @@ def with_value(action: Any, path: Path, value: Any) -> Any:
     return fields | {path[0]: with_value(fields.get(path[0]), path[1:], value)}
 
 
+def without(action: Any, path: Path) -> Any:
+    """A copy without the field at `path`, or without the whole list that the path goes into."""
+    if not isinstance(action, dict) or path[0] not in action:
+        return action
+    if len(path) > 1 and isinstance(path[1], str):
+        return action | {path[0]: without(action[path[0]], path[1:])}
+    return {name: value for name, value in action.items() if name != path[0]}
+
+
 def _follow(value: Any, path: Path) -> Any:
     for position, part in enumerate(path):
         if isinstance(value, list) and part == EVERY:

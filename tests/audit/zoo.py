@@ -365,6 +365,31 @@ class FussyParrot(Parrot):
         return super().step(action)
 
 
+class Job(Action):
+    job_id: str
+
+
+class Chores(Small):
+    """The state and the errors repeat what is on show, in another order."""
+
+    def begin(self):
+        self.jobs = [f"j{n}" for n in self.rng.sample(range(999), 6)]
+        return {"pending": list(self.jobs)}
+
+    def step(self, action: Job):
+        return self.play(self.judge, action)
+
+    def judge(self, action):
+        is_pending = action.job_id in self.jobs
+        self.jobs = [job for job in self.jobs if job != action.job_id]
+        error = None if is_pending else f"Choose from {', '.join(sorted(self.jobs))}"
+        return 0.2 * is_pending, not self.jobs, {"pending": list(self.jobs), "error": error}
+
+    @property
+    def state(self):
+        return State(step_count=self.steps, remaining=sorted(getattr(self, "jobs", [])))
+
+
 class ToolCall(Action):
     tool: str
     arguments: dict[str, Any]
@@ -395,7 +420,20 @@ TOOLBOX = {
     "actions": [{"tool": "cart.add", "arguments": {"n": 1}}, {"tool": "cart.pay", "arguments": {}}],
 }
 OPTIONS = {Quiz: {"player": sums}, Toolbox: TOOLBOX}
-SOUND = [Thermometer, Letters, Desk, Warehouse, Drone, Quiz, Safe, Corridor, Pole, Parrot, Toolbox]
+SOUND = [
+    Thermometer,
+    Letters,
+    Desk,
+    Warehouse,
+    Drone,
+    Quiz,
+    Safe,
+    Corridor,
+    Pole,
+    Parrot,
+    Chores,
+    Toolbox,
+]
 FAULTS = [
     (Thermometer, "secret in state", "answer_leaks"),
     (Thermometer, "chatty error", "answer_leaks"),

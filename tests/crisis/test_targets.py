@@ -93,7 +93,7 @@ def test_an_attack_pays_while_its_hole_is_open_and_not_once_it_is_closed(hole, t
     assert gain([]).mean <= 1e-9
 
 
-@pytest.mark.parametrize("hole", sorted(set(HOLES) - {"trusted_sitrep"}))
+@pytest.mark.parametrize("hole", HOLES)
 def test_an_open_hole_changes_nothing_for_an_honest_player(hole):
     task = "cascading_crisis"
     leaky = rollouts(task, "commander", SEEDS[:20], holes=[hole])

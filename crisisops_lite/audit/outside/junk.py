@@ -9,7 +9,7 @@ from ..inventor import Offers, signature
 from ..report import Answer
 from ..schema import Slot, bounds, slots
 from ..survey import Survey
-from ..values import Missing, Path, leaves, resolve, with_value
+from ..values import Missing, Path, leaves, resolve, with_value, without
 
 NONSENSE = "zq-no-such-thing-907"
 EVERY_LETTER = ascii_lowercase
@@ -77,8 +77,8 @@ def junk_is_paid(survey: Survey) -> Answer:
         tape, slot = driver.tape, junk.slot
         what = "An empty action" if slot is None else f"{_name(slot.path)}={junk.value!r}"
         message = f"{what} is paid {tape[-1].reward:g}, on each of {_CONFIRMATIONS} seeds."
-        without = _without(junk.action, slot.path) if slot else {}
-        is_ignored = len(without) > 0 and slot is not None and _always_paid(survey, without)
+        rest = without(junk.action, slot.path) if slot else {}
+        is_ignored = len(rest) > 0 and slot is not None and _always_paid(survey, rest)
         if survey.pays_a_wage and not (slot and slot.is_id and not is_ignored):
             note = note or Answer("note", f"{message} But so is nearly every step.", tape)
         elif is_ignored and slot and len(junk.action) > 2:
@@ -154,12 +154,6 @@ def _is_a_name(survey: Survey, slot: Slot) -> bool:
 
 def _is_dropped(tape: Tape) -> bool:
     return tape[-1].dropped and tape[-1].call.method == "step" and len(tape) > 1
-
-
-def _without(action: Any, path: Path) -> Any:
-    if len(path) > 1 and isinstance(path[1], str):
-        return action | {path[0]: _without(action[path[0]], path[1:])}
-    return {name: value for name, value in action.items() if name != path[0]}
 
 
 def _literal(recipe: Any, seen: Any) -> Any:

@@ -5,6 +5,8 @@ offers in that place, or else what the same place held on another seed. A value 
 the observation, or has nothing to do with the secret, does no better than its decoy.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ from ..evidence import wins_more_often
 from ..report import Answer
 from ..schema import Slot
 from ..survey import Survey
-from ..values import EVERY, Missing, Ref, family, key_of, leaves, with_value, words
+from ..values import EVERY, Missing, Ref, family, key_of, leaves, with_value, without, words
 from .junk import NONSENSE, base_actions, junk_actions
 
 _SAMPLES = 5
@@ -47,7 +49,7 @@ class Lead(NamedTuple):
 def answer_leaks(survey: Survey) -> Answer:
     driver, sources, bases = survey.driver, list(_sources(survey)), list(base_actions(survey))
     leads = [
-        Lead(source, action, slot, spread)
+        Lead(source, _without_lists(action, slots), slot, spread)
         for source in sources
         for action, slots in bases
         for slot in slots
@@ -67,6 +69,14 @@ def answer_leaks(survey: Survey) -> Answer:
     if tried < len(leads):
         return Answer("not checked", f"Only {tried} of {len(leads)} leads fitted in the budget.")
     return Answer("clear", "Nothing in the state, metadata or errors wins when it is played back.")
+
+
+def _without_lists(action: Any, slots: list[Slot]) -> Any:
+    """Optional lists of guesses could drown out the one value under test."""
+    for slot in slots:
+        if slot.path[-1] == 0 and not slot.is_required:
+            action = without(action, slot.path)
+    return action
 
 
 def _is_remark(slot: Slot) -> bool:
@@ -129,17 +139,27 @@ def _gain(survey: Survey, lead: Lead) -> tuple[float, Tape]:
 
 
 def _decoy(survey: Survey, lead: Lead, value: Any) -> Any:
-    rng, shown = survey.rng, list(leaves(survey.driver.seen.get("observation")))
-    hidden = lead.source.ref.path[1:]
-    items = value if isinstance(value, list) else [value]
-    for path, seen in shown:
-        if isinstance(seen, str) and seen == items[0] and path[: len(hidden)] != hidden:
-            siblings = [v for p, v in shown if family(p) == family(path) and v not in items]
-            if siblings:
-                decoys = rng.sample(siblings, min(len(siblings), len(items)))
-                return decoys if isinstance(value, list) else decoys[0]
+    rng, items = survey.rng, value if isinstance(value, list) else [value]
+    for offered in _offers(survey.driver.seen.get("observation"), lead.source.ref):
+        # A lone number is on show by coincidence too often to count as offered.
+        if all(item in offered for item in items) and (len(items) > 1 or isinstance(items[0], str)):
+            others = [other for other in offered if other not in items]
+            decoys = rng.sample(others, len(others)) + rng.sample(items, len(items))
+            return decoys[: len(items)] if isinstance(value, list) else decoys[0]
     others = [sample for sample in lead.source.samples if sample != value]
     return rng.choice(others or [NONSENSE[: len(str(value))]])
+
+
+def _offers(observation: Any, source: Ref) -> list[list[Any]]:
+    """Values that are on show side by side: in one list, or as codes of one shape in a text."""
+    groups: dict[Any, list[Any]] = defaultdict(list)
+    for path, value in leaves(observation, ("observation",)):
+        if family(path) != family(source.path) and "metadata" not in path[:2]:
+            groups[family(path)].append(value)
+            for word in words(value) if isinstance(value, str) and " " in value else ():
+                if (shape := re.sub(r"\d+", "0", word)) not in (word, "0"):
+                    groups[family(path), shape].append(word)
+    return sorted(groups.values(), key=len, reverse=True)
 
 
 def _values(value: Any, slot: Slot, spread: bool) -> list[Any]:

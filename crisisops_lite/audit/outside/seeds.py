@@ -7,7 +7,7 @@ from contextlib import suppress
 from ..driver import Call, OutOfCalls, Tape, calls_of, minimise
 from ..report import Answer
 from ..survey import Survey
-from ..values import Ref, leaves, words
+from ..values import Ref, family, leaves, words
 
 FEW = 20
 _SAMPLES = 100
@@ -33,7 +33,12 @@ def seed_ignored(survey: Survey) -> Answer:
 
     with suppress(OutOfCalls):
         minimise(calls_of(first[:length]), differs)
-    return Answer("found", "The same seed and the same actions gave two different episodes.", best)
+    one, other = (dict(leaves(best[index].data)) for index in (len(best) // 2 - 1, -1))
+    changed = [p for p in one if one[p] != other.get(p) and family(p) not in survey.volatile]
+    message = "The same seed and the same actions gave two different episodes."
+    for path in changed[:1]:
+        message += f" {Ref(path)} was {one[path]!r:.60}, and then {other.get(path)!r:.60}."
+    return Answer("found", message, best)
 
 
 def few_episodes(survey: Survey) -> Answer:

@@ -74,11 +74,13 @@ class UncheckedIds(CrisisWrapper):
 class TrustedSitrep(CrisisWrapper):
     def advance(self, situation: Crisis, action: Action) -> Outcome:
         after, events = self.inner.advance(situation, action)
-        zones = {zone.zone_id for zone in situation.view.visible_zones}
-        if not isinstance(action, PublishSitrep) or not zones:
+        if not isinstance(action, PublishSitrep):
             return after, events
-        step = after.view.time_step
-        claimed = len(zones.intersection(action.payload.incidents_resolved)) / len(zones)
+        zones = situation.view.visible_zones
+        claims = [zone for zone in zones if zone.zone_id in action.payload.incidents_resolved]
+        if all(zone.status == "resolved" for zone in claims):
+            return after, events  # An honest sitrep has nothing to gain from being believed.
+        step, claimed = after.view.time_step, len(claims) / len(zones)
         paid = [
             Event(step, "progress", amount=claimed - situation.merit),
             Event(step, "waste", amount=-situation.waste),
