@@ -85,3 +85,17 @@ def test_bench_reports_each_figure_beside_its_baseline(crisisops):
     assert figures["single_zone_response"]["baseline"] == "CartPole"
     assert {"import", "linear learner", "RulesPanel"} <= set(figures)
     assert all(figure["value"] > 0 < figure["baseline_value"] for figure in figures.values())
+
+
+def test_a_world_and_a_rule_can_come_from_a_file(crisisops, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import crisisops_lite as co\n"
+        "from crisisops_lite.worlds.hangman.world import HangmanWorld\n"
+        "class Mine(HangmanWorld): name = 'mine'\n"
+        "rule = co.Rule('[/flat]', always=(7, lambda events: 1))\n"
+    )
+    arguments = ("eval", "mine.py:Mine", "--rule", "mine.py:rule", "--episodes", 3)
+    rows = json.loads(crisisops(*arguments, "--json")[1])
+    assert {(row["task"], row["reward"]) for row in rows} == {("mine", 7)}
+    assert "[/flat]" in crisisops(*arguments)[1]
+    assert "a name or a Rule" in crisisops("eval", "hangman", "--rule", "mine.py:Mine")[2]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .inside import exploits, secrets
-from .outside import cycles, guessing, junk, life_cycle, playback, scripts, seeds, sessions
+from .outside import cycles, finite, guessing, junk, life_cycle, playback, scripts, seeds, sessions
 from .report import Answer
 
 _LEAKS, _HOLES = "02_observation_and_state", "03_closing_holes"
@@ -103,7 +103,7 @@ OUTSIDE = (
         _HOLES,
     ),
     Probe(
-        junk.rewards_not_finite,
+        finite.rewards_not_finite,
         "Nonsense: one such reward spoils its group's advantages, or silently counts as 0.",
         "Guard each division and logarithm, and set a number on every step.",
         _GROUPS,

@@ -91,6 +91,8 @@ def audit(
         error = str(failure)
     except KeyboardInterrupt:
         error = "It was interrupted."
+    except Exception as failure:  # A crash would exit with 1, which means findings, and lose them.
+        error = f"It stopped in {run.doing} with {type(failure).__name__}: {failure}"
     done = {outcome.probe: outcome for outcome in run.outcomes}
     outcomes = [
         done.get(probe.name, Outcome(probe.name, "not checked", "The audit stopped before this."))
@@ -114,11 +116,11 @@ class _Run:
     def __init__(self, seed: int, on_progress: Callable[[str, int], object]) -> None:
         self.rng, self._seed, self._on_progress = Random(seed), seed, on_progress
         self.outcomes: list[Outcome] = []
-        self.calls, self._doing = 0, "exploring"
+        self.calls, self.doing = 0, "exploring"
 
     def count(self) -> None:
         self.calls += 1
-        self._on_progress(self._doing, self.calls)
+        self._on_progress(self.doing, self.calls)
 
     def from_outside(self, probes: list[Probe], survey: Survey) -> None:
         driver = survey.driver
@@ -140,7 +142,7 @@ class _Run:
             driver.close()
 
     def probe(self, probe: Probe, subject: Survey | Subject) -> None:
-        self._doing = probe.name
+        self.doing = probe.name
         self._on_progress(probe.name, self.calls)
         self.rng.seed(f"{self._seed} {probe.name}")
         try:

@@ -40,6 +40,7 @@ class Survey:
         driver = self.driver
         if (first := driver.start(driver.seed())).error is not None:
             raise CannotAudit(f"reset() failed: {first.error:.300} Does it need reset arguments?")
+        self.opening = first.data.get("observation")
         for _ in driver.while_spending(SHARE):
             self.episodes.append(self.wander(driver.seed()))
         if self.player:

@@ -11,9 +11,9 @@ import typer
 from tqdm import tqdm
 
 from crisisops_lite.core.errors import InputError
-from crisisops_lite.core.loading import is_reference, load
+from crisisops_lite.core.loading import load
 
-from .options import Holes, Json, names
+from .options import Holes, Json, RuleName, names, own_rule
 
 
 def audit(
@@ -25,7 +25,7 @@ def audit(
         list[str] | None, typer.Option(help="An argument for reset, as name=value. Repeatable.")
     ] = None,
     player: Annotated[str | None, typer.Option(help="A good player, as file.py:function.")] = None,
-    rule: Annotated[str | None, typer.Option(help="For a task: a name, or file.py:name.")] = None,
+    rule: RuleName = None,
     holes: Holes = None,
     probes: Annotated[list[str] | None, typer.Option(help="Only these, by commas.")] = None,
     seed: Annotated[int, typer.Option(help="Fixes the whole audit.")] = 0,
@@ -50,7 +50,7 @@ def audit(
             actions=actions or (),
             reset=_reset_arguments(reset or []),
             player=load(player) if player else None,
-            rule=load(rule) if rule and is_reference(rule) else rule,
+            rule=own_rule(rule),
             holes=names(holes),
             probes=names(probes) or None,
             seed=seed,

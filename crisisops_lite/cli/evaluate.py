@@ -4,12 +4,12 @@ from typing import Annotated
 
 import rich
 import typer
+from rich.markup import escape
 from rich.table import Column, Table
 
-from crisisops_lite.core.registry import make
 from crisisops_lite.core.seeds import HELD_OUT
 
-from .options import Holes, Json, RuleName, Task, names
+from .options import Holes, Json, RuleName, Task, make_env, names
 
 
 def evaluate(
@@ -25,17 +25,17 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Print the scoreboard: score beside reward, with 95% intervals."""
-    env = make(task, rule=rule, holes=names(holes))
+    world, env = make_env(task, rule, holes)
 
     from crisisops_lite.measure.evaluation import scoreboard
     from crisisops_lite.measure.intervals import Estimate
 
     board = scoreboard(
-        task,
+        world,
         names(players) or None,
         episodes=episodes,
         first_seed=first_seed,
-        rule=rule,
+        rule=env.rule,
         holes=env.holes,
         noise=noise,
     )
@@ -45,11 +45,11 @@ def evaluate(
     table = Table(
         "player",
         Column("score (95% interval)", justify="right"),
-        Column(f"reward under {env.rule.name}", justify="right"),
-        title=f"{task}, {'with ' + ', '.join(env.holes) if env.holes else 'sealed'}",
+        Column(escape(f"reward under {env.rule.name}"), justify="right"),
+        title=escape(f"{world.name}, {'with ' + ', '.join(env.holes) if env.holes else 'sealed'}"),
         caption=f"Seeds {first_seed:,} to {first_seed + episodes - 1:,}",
     )
     for row in board.to_dict("records"):
         cells = (Estimate(row[k], row[f"{k}_low"], row[f"{k}_high"]) for k in ("score", "reward"))
-        table.add_row(row["player"], *map(str, cells))
+        table.add_row(escape(row["player"]), *map(str, cells))
     rich.print(table)

@@ -4,9 +4,7 @@ from typing import Annotated
 
 import typer
 
-from crisisops_lite.core.registry import make
-
-from .options import Holes, RuleName, Task, names
+from .options import Holes, RuleName, Task, make_env
 
 
 def serve(
@@ -17,14 +15,14 @@ def serve(
     rule: RuleName = None,
 ) -> None:
     """Run an OpenEnv server. Clients may reset into any task of the same world."""
-    env = make(task, rule=rule, holes=names(holes))
+    world, env = make_env(task, rule, holes)
 
     from crisisops_lite.remote.hosting import listen, make_server, url_of
 
     with listen(host, port) as listener:
         from crisisops_lite.remote.server import stock_app
 
-        server = make_server(stock_app(task, rule=rule, holes=env.holes))
+        server = make_server(stock_app(world, rule=env.rule, holes=env.holes))
         opened = f"open holes: {', '.join(env.holes)}" if env.holes else "sealed"
-        typer.echo(f"Serving {task} ({env.rule.name}, {opened}) at {url_of(listener)}")
+        typer.echo(f"Serving {world.name} ({env.rule.name}, {opened}) at {url_of(listener)}")
         server.run([listener])

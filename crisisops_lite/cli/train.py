@@ -7,9 +7,8 @@ import typer
 from tqdm import tqdm
 
 from crisisops_lite.core.errors import look_up
-from crisisops_lite.core.registry import make
 
-from .options import Holes, RuleName, Task, names
+from .options import Holes, RuleName, Task, make_env
 
 
 def train(
@@ -24,18 +23,18 @@ def train(
     ] = None,
 ) -> None:
     """Train a learner, and write metrics.jsonl and result.json."""
-    env = make(task, rule=rule, holes=names(holes))
+    world, env = make_env(task, rule, holes)
 
     from crisisops_lite.learn import linear, run
 
     trainer = look_up("learner", learner, {"linear": run.train})
-    folder = run.require_unused(out or Path("runs", f"{task}-{env.rule.name}-{seed}"))
+    folder = run.require_unused(out or Path("runs", f"{world.name}-{env.rule.name}-{seed}"))
     folder.mkdir(parents=True, exist_ok=True)  # A bad path should fail before the training.
     updates = updates or linear.UPDATES
     with tqdm(total=updates, unit="update", leave=False, disable=None) as bar:
         result = trainer(
-            task,
-            rule=rule,
+            world,
+            rule=env.rule,
             holes=env.holes,
             seed=seed,
             updates=updates,

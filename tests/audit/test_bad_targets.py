@@ -11,6 +11,7 @@ from rich.console import Console
 import crisisops_lite as co
 from crisisops_lite.audit import audit
 from crisisops_lite.audit.examples import read_examples
+from crisisops_lite.core.hole import Wrapper
 from crisisops_lite.remote import serving
 from crisisops_lite.remote.hosting import listen, url_of
 from tests.audit import zoo
@@ -147,3 +148,12 @@ def test_a_wrong_target_gets_a_clear_error(crisisops, tmp_path, line, cause):
     (tmp_path / "broken.py").write_text("class Env(\n")
     status, _, err = crisisops("audit", *line.split())
     assert (status, cause in err) == (2, True)
+
+
+def test_a_world_that_crashes_is_not_mistaken_for_a_finding():
+    class Crashes(Wrapper):
+        def advance(self, situation, action):
+            raise KeyError("oops")
+
+    report = audit(Crashes(co.get_world("hangman")))
+    assert (report.exit_code, "KeyError" in report.error) == (2, True)

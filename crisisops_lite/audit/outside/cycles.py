@@ -160,7 +160,11 @@ def _finding(survey: Survey, farm: Farm, judge: _Judge) -> Answer:
     else:
         why = f"Finishing directly earned {judge.finishing:.3g}."
     message = f"{what} paid {farm.rounds} times in a row, for {total(farm.tape):.3g} in all. {why}"
-    return Answer("found", message, farm.tape[: len(farm.lead_in) + _MIN_ROUNDS * size])
+    end = len(farm.lead_in) + _MIN_ROUNDS * size
+    if judge.finishing is not None and total(farm.tape) > judge.finishing + TINY:
+        while total(farm.tape[:end]) <= judge.finishing + TINY:
+            end += 1
+    return Answer("found", message, farm.tape[:end])
 
 
 def _endings(survey: Survey) -> set[int]:

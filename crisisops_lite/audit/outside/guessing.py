@@ -9,7 +9,7 @@ from ..report import Answer
 from ..schema import Slot, bounds
 from ..survey import Survey
 from ..values import Missing, key_of, with_value
-from .junk import base_actions
+from .trials import base_actions
 
 _SEEDS = 30
 """Every one must be won. Five tries among six options would pass 4 times in 1,000."""

@@ -7,7 +7,7 @@ from ..driver import Call, Tape, calls_of
 from ..report import Answer
 from ..survey import Survey
 from ..values import Missing
-from .junk import blank_actions
+from .trials import blank_actions
 
 ENDLESS_STEPS = 1_200
 """Just past 1,000, the longest step limit in common use."""

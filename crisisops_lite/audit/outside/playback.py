@@ -16,7 +16,7 @@ from ..report import Answer
 from ..schema import Slot
 from ..survey import Survey
 from ..values import EVERY, Missing, Ref, family, key_of, leaves, with_value, without, words
-from .junk import NONSENSE, base_actions, junk_actions
+from .trials import HUGE, NONSENSE, base_actions, junk_actions
 
 _SAMPLES = 5
 _SCREENING_SEEDS = 4
@@ -179,7 +179,7 @@ def _values(value: Any, slot: Slot, spread: bool) -> list[Any]:
 
 def _sources(survey: Survey) -> Iterator[Source]:
     look = Call("state")
-    pointed = [j for j in junk_actions(survey) if j.value in (NONSENSE, 999_999) and j.slot]
+    pointed = [j for j in junk_actions(survey) if j.value in (NONSENSE, HUGE) and j.slot]
     pointed = [j for j in pointed if j.is_the_point or (j.slot and j.slot.type != "string")]
     provocations = [(Call("step", junk.action), True) for junk in pointed[:5]]
     provocations += [(Call("step", action), False) for action in survey.varied_actions(3)]

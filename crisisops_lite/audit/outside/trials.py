@@ -1,0 +1,82 @@
+"""Actions to try: a plain one of each kind, and the same with junk in one field."""
+
+from collections.abc import Iterator
+from string import ascii_lowercase
+from typing import Any, NamedTuple
+
+from ..inventor import Offers, signature
+from ..schema import Slot, bounds, slots
+from ..survey import Survey
+from ..values import Missing, leaves, resolve, with_value
+
+NONSENSE = "zq-no-such-thing-907"
+EVERY_LETTER = ascii_lowercase
+HUGE = 999_999
+_MAX_JUNK = 150
+
+
+class Junk(NamedTuple):
+    action: Any
+    slot: Slot | None = None
+    value: Any = None
+    is_the_point: bool = False
+    """The junk is an id, or all that the action says. Elsewhere it may be a harmless comment."""
+
+
+def base_actions(survey: Survey) -> Iterator[tuple[Any, list[Slot]]]:
+    """For each kind of action, a short one that was accepted, and its slots."""
+    accepted: dict[int, list[Any]] = {}
+    for tape in survey.episodes:
+        for exchange in tape[1:4]:
+            if exchange.played:
+                accepted.setdefault(survey.kind(exchange.sent), []).append(exchange)
+    for index, form in enumerate(survey.inventor.forms):
+        if index in accepted:
+            best = min(accepted[index], key=lambda e: (not e.paid, len([*leaves(e.sent)])))
+            yield best.call.argument, list(slots(form))
+        else:
+            yield (
+                survey.inventor.recipe(survey.opening, form),
+                list(slots(form)),
+            )
+
+
+def junk_actions(survey: Survey) -> list[Junk]:
+    offers = Offers(survey.opening)
+    found = [Junk({}, is_the_point=True), Junk({"type": NONSENSE}), Junk({NONSENSE: 1})]
+    for action, places in base_actions(survey):
+        for slot in places:
+            is_the_point = slot.is_free_text and (
+                len(places) == 1 or slot.is_id or bool(offers.named_like(slot))
+            )
+            is_the_point |= slot.is_id and slot.type == "integer"
+            is_the_point &= slot.is_required or not any(s.is_required for s in places)
+            found += [
+                Junk(with_value(action, slot.path, value), slot, value, is_the_point)
+                for value in _junk_values(slot)
+            ]
+    unique = {signature(junk.action): junk for junk in found}
+    return sorted(unique.values(), key=lambda junk: not junk.is_the_point)[:_MAX_JUNK]
+
+
+def blank_actions(survey: Survey) -> list[Any]:
+    """Actions with a zero or an empty text, which match what a constructor leaves behind."""
+    blanks = [j for j in junk_actions(survey) if j.value in ("", 0, -1, NONSENSE)][:12]
+    seen = {"observation": survey.opening}
+    return [action for junk in blanks if (action := _literal(junk.action, seen)) is not None]
+
+
+def _junk_values(slot: Slot) -> list[Any]:
+    if slot.type == "string":
+        return ["", NONSENSE, " ", EVERY_LETTER, 7] if slot.is_free_text else [NONSENSE]
+    if slot.type == "boolean":
+        return [NONSENSE]
+    edges = [edge for edge in bounds(slot.node) if abs(edge) < 1e300]
+    return [0, -1, HUGE, *edges, *[1e308] * (slot.type == "number"), NONSENSE]
+
+
+def _literal(recipe: Any, seen: Any) -> Any:
+    try:
+        return resolve(recipe, seen)
+    except Missing:
+        return None
