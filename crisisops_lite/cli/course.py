@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from crisisops_lite.core.errors import UnsupportedError
-from crisisops_lite.course.handout import FIRST_NOTEBOOK, hand_out
 
 
 def course(
@@ -18,6 +17,8 @@ def course(
     launch: Annotated[bool, typer.Option(help="Open JupyterLab afterwards.")] = True,
 ) -> None:
     """Put the course in DIR, never over your own work, and open JupyterLab."""
+    from crisisops_lite.course.handout import FIRST_NOTEBOOK, hand_out
+
     folder = folder.expanduser()
     added, kept = hand_out(folder)
     typer.echo(

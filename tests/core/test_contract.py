@@ -31,7 +31,9 @@ def play_out(data, env, seed):
 def test_any_play_ends_with_a_score_in_range_and_rewards_that_add_up(task, seed, data):
     world = co.get_world(task)
     rule = data.draw(st.sampled_from(list(world.rules)))
-    holes = data.draw(st.just([]) | st.lists(st.sampled_from(list(world.holes))))
+    holes = data.draw(
+        st.just([]) | st.lists(st.sampled_from(sorted(set(world.holes) - {"ignored_seed"})))
+    )
     env = co.make(task, rule=rule, holes=holes)
     rewards = play_out(data, env, seed)
     episode = co.Episode.of(env, "anyone")

@@ -12,7 +12,6 @@ from crisisops_lite.core.env import Env
 from crisisops_lite.core.wire import to_json
 
 from ..driver import Call, Exchange, minimise
-from ..evidence import FALSE_ALARM_RATE
 from ..report import Answer
 from ..values import Ref, family, leaves, words
 from .subject import Subject
@@ -20,6 +19,8 @@ from .subject import Subject
 _EPISODES = 25
 _TWINS = 3
 _CLAIM_SEEDS = 1_200
+_FALSE_ALARM_RATE = 1e-6
+"""Stricter than for the other probes, as this one has a suspect to test in every audit."""
 _MIN_VARIANCE = 15
 """Below this, the normal curve is a poor guide to how far a count can stray."""
 
@@ -88,7 +89,7 @@ def telltale_features(subject: Subject) -> Answer:
     screened, _ = _surprises(subject)
     suspects = sorted(screened, key=lambda feature: -abs(screened[feature]))[:5]
     confirmed, example = _surprises(subject)
-    needed = -float(ndtri(FALSE_ALARM_RATE / max(1, len(suspects))))
+    needed = -float(ndtri(_FALSE_ALARM_RATE / max(1, len(suspects))))
     for feature in suspects:
         z = confirmed.get(feature, 0.0)
         if abs(z) > needed and z * screened[feature] > 0:

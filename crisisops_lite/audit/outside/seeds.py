@@ -11,6 +11,7 @@ from ..values import Ref, family, leaves, words
 
 FEW = 20
 _SAMPLES = 100
+_TELLING_MATCHES = 5
 
 
 def seed_ignored(survey: Survey) -> Answer:
@@ -86,23 +87,24 @@ def _few_openings(survey: Survey) -> Answer:
 
 def seed_readable(survey: Survey) -> Answer:
     """Reset without a seed, and see whether a number on show brings the episode back."""
-    driver, script, mark = survey.driver, survey.script(6), survey.fingerprint
-    seed = driver.seed()
+    driver, mark, seed = survey.driver, survey.fingerprint, survey.driver.seed()
     tape = driver.run([Call("reset", seed), Call("state")])
-    places = [path for path, value in leaves(driver.seen) if str(seed) in str(value)]
-    if not places:
+    where = next((Ref(p) for p, value in leaves(driver.seen) if str(seed) in str(value)), None)
+    if where is None:
         return Answer("clear", "The seed appears nowhere in what is sent.")
-    where, seen = Ref(places[0]), set()
-    for _ in range(12):
+    telling = 0
+    for episode in survey.rng.choices(survey.episodes, k=30):
+        script = calls_of(episode[1:7])
         first = driver.run([Call("reset"), Call("state"), *script])
-        driver_seen = {"state": first[1].data, **first[0].data}
-        numbers = re.findall(r"\d+", str(dict(leaves(driver_seen)).get(where.path, "")))
-        again = driver.run([Call("reset", int(max(numbers, key=len))), *script]) if numbers else []
+        shown = dict(leaves({"state": first[1].data, **first[0].data})).get(where.path, "")
+        if not (numbers := re.findall(r"\d+", str(shown))):
+            break
+        again = driver.run([Call("reset", int(max(numbers, key=len))), *script])
         if mark(again) != mark([first[0], *first[2:]]):
             break
-        seen.add(mark(again))
-    else:
-        if len(seen) > 1:
+        # A match says nothing if any other seed would have matched as well.
+        telling += mark(again) != mark(driver.run([Call("reset", driver.seed()), *script]))
+        if telling == _TELLING_MATCHES:
             message = f"{where} gives away the server's own seed, which brings the episode back."
             return Answer("found", message, [*first[:2], again[0]])
     return Answer("note", f"{where} repeats the seed. If the task has secrets, that is one.", tape)

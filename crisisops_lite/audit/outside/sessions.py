@@ -24,7 +24,7 @@ def shared_sessions(survey: Survey) -> Answer:
 
     found: list[Tape] = []
     try:
-        for episode in [*survey.best_episodes(5), *survey.episodes[:5]]:
+        for episode in [*survey.best_episodes(20), *survey.episodes[:15]]:
             if len(found) < 2 and is_disturbed(
                 tape := driver.run(_interrupted(survey, episode), fresh=True)
             ):
