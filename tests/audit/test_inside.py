@@ -100,3 +100,8 @@ def test_no_probe_knows_a_worlds_names():
     names = {*CRISIS_TASKS, "hangman", "commander", "true_reports", "verify_report", "sitrep"}
     names |= set(HOLES) - {probe.name for probe in OUTSIDE}
     assert [name for name in names if name in source] == []
+
+
+def test_a_guess_that_holds_every_letter_is_found():
+    options = {"holes": ["unchecked_guesses"], "probes": ["junk_is_paid"]}
+    assert probes_that_found("hangman", **options) == ["junk_is_paid"]
