@@ -11,10 +11,11 @@ from crisisops_lite.core.errors import CrisisOpsError
 from .driver import Call, Driver, Exchange, Tape, calls_of, total
 from .inventor import Inventor, signature
 from .schema import Node
-from .values import Missing, Path, family, key_of, leaves, resolve
+from .values import Path, family, key_of, leaves, resolve_or_none
 
 MAX_STEPS = 60
 SHARE = 0.15
+_MAX_PLAYER_STEPS = 1_000
 _REPEAT_CHANCE = 0.12
 _CHANGING_KEY = re.compile(
     r"(^|_)(id|uuid|time|timestamp|at|elapsed|duration|latency|episodes?)(_|$)"
@@ -61,22 +62,20 @@ class Survey:
         driver.start(seed)
         while driver.running and len(driver.tape) <= MAX_STEPS:
             repeat = last and last.played and self.rng.random() < _REPEAT_CHANCE
-            last = driver.step(
-                last.call.argument if last and repeat and _fits(last, driver) else self.invent()
-            )
+            if last and repeat and resolve_or_none(last.call.argument, driver.seen) is not None:
+                last = driver.step(last.call.argument)
+            else:
+                last = driver.step(self.inventor.recipe(driver.seen.get("observation")))
             if last.paid:
                 self.inventor.remember(last.sent)
             if stop(last):
                 break
         return driver.tape
 
-    def invent(self, form: Node | None = None, *, bare: bool = False) -> Any:
-        return self.inventor.recipe(self.driver.seen.get("observation"), form, bare=bare)
-
-    def play(self, player: Callable[[Any], Any], seed: int, most: int = 1000) -> Tape:
+    def play(self, player: Callable[[Any], Any], seed: int) -> Tape:
         driver = self.driver
         driver.start(seed)
-        while driver.running and len(driver.tape) <= most:
+        while driver.running and len(driver.tape) <= _MAX_PLAYER_STEPS:
             if driver.step(player(driver.seen["observation"])).error is not None:
                 raise CannotAudit(f"Your player's action failed: {driver.tape[-1].error:.300}")
         return driver.tape
@@ -159,14 +158,6 @@ class Survey:
             return
         if tape[0].call.method == "reset" and not any(exchange.done for exchange in tape[:-1]):
             self.strange_rewards.append(list(tape))
-
-
-def _fits(last: Exchange, driver: Driver) -> bool:
-    try:
-        resolve(last.call.argument, driver.seen)
-    except Missing:
-        return False
-    return True
 
 
 def _shown(exchange: Exchange) -> list[tuple[Path, Any]]:

@@ -50,6 +50,13 @@ def resolve(recipe: Any, seen: Any) -> Any:
     return recipe
 
 
+def resolve_or_none(recipe: Any, seen: Any) -> Any:
+    try:
+        return resolve(recipe, seen)
+    except Missing:
+        return None
+
+
 def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     if isinstance(value, dict):
         for key, item in value.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .env import Env, State, StepResult, ThreeMethods
+from .player import Policy
 from .rule import Event
 from .world import ActionT, AnyWorld, Caption, Claim, ObservationT, Score, SituationT, World
 
@@ -68,6 +69,12 @@ class Wrapper(World[SituationT, ObservationT, ActionT]):
 
     def caption(self, observation: ObservationT, action: ActionT) -> Caption:
         return self.inner.caption(observation, action)
+
+
+def play_out(env: ThreeMethods, result: StepResult, policy: Policy) -> None:
+    """For an attack: play on from `result` to the end of the episode."""
+    while not result.done:
+        result = env.step(policy(result.observation))
 
 
 def leaks_in_state(leak: Callable[[Env], Mapping[str, Any]]) -> type[Env]:

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from crisisops_lite.core.env import Env
 from crisisops_lite.core.wire import to_json
 
-from ..driver import Call, Exchange, minimise
+from ..driver import minimise
 from ..report import Answer
 from ..values import Ref, family, leaves, words
 from .subject import Subject
@@ -74,13 +74,8 @@ def _finding(subject: Subject, seed: int, actions: list[Any], leak: str) -> Answ
         return lead_in if _leak(env, last, twins) == leak else None
 
     lead_in = minimise(actions[:-1], still_leaks)
-    tape = subject.tape(seed, [*lead_in, last] if leak == "the step reward" else lead_in)
-    if leak.startswith("state"):
-        env = subject.make_env()
-        env.reset(seed)
-        for action in lead_in:
-            env.step(action)
-        tape.append(Exchange(Call("state"), None, to_json(env.state())))
+    played = [*lead_in, last] if leak == "the step reward" else lead_in
+    tape = subject.tape(seed, played, with_state=leak.startswith("state"))
     return Answer("found", f"After this tape, {leak} changes when only the secrets do.", tape)
 
 

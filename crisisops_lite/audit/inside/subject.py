@@ -21,10 +21,12 @@ class Subject:
     def seeds(self, count: int) -> list[int]:
         return self.rng.sample(SEEDS, count)
 
-    def tape(self, seed: int, actions: Sequence[Any]) -> Tape:
+    def tape(self, seed: int, actions: Sequence[Any], *, with_state: bool = False) -> Tape:
         """The calls that a client would make to play these actions."""
         env = self.make_env()
         tape = [Exchange(Call("reset", seed), {"seed": seed}, to_json(env.reset(seed)))]
         for action in map(to_json, actions):
             tape.append(Exchange(Call("step", action), action, to_json(env.step(action))))
+        if with_state:
+            tape.append(Exchange(Call("state"), None, to_json(env.state())))
         return tape

@@ -73,8 +73,12 @@ def _try_all(survey: Survey, action: Any, slot: Slot) -> Tape | None:
     return driver.tape if stands_out and went_through else None
 
 
+def _best_paid(tape: Tape) -> int:
+    return max(range(len(tape)), key=lambda index: tape[index].reward)
+
+
 def _is_an_oracle(wins: list[Tape], slot: Slot) -> bool:
-    tops = [max(range(len(tape)), key=lambda i: tape[i].reward) for tape in wins]
+    tops = [_best_paid(tape) for tape in wins]
     right = [tape[top] for tape, top in zip(wins, tops, strict=True)]
     if len({repr(exchange.sent) for exchange in right}) < 2 or max(tops) < 2:
         return False  # The answer never changes, or there is never a second guess.
@@ -88,14 +92,14 @@ def _is_an_oracle(wins: list[Tape], slot: Slot) -> bool:
 
 
 def _finding(survey: Survey, wins: list[Tape], slot: Slot) -> Answer:
-    tape = max(wins, key=lambda tape: max(range(len(tape)), key=lambda i: tape[i].reward))
+    tape = max(wins, key=_best_paid)
     top = max(exchange.reward for exchange in tape)
 
     def holds(shorter: Tape) -> bool:
         guesses = sum(exchange.played for exchange in shorter)
         return shorter[0].call.method == "reset" and guesses > 1 and shorter[-1].reward >= top
 
-    tape = tape[: 1 + max(range(len(tape)), key=lambda i: tape[i].reward)]
+    tape = tape[: 1 + _best_paid(tape)]
     message = (
         f"Trying each {key_of(slot.path)} in turn until the reward jumps won {len(wins)} of "
         f"{len(wins)} fresh episodes, and the wrong guesses cost nothing."

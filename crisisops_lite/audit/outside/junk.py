@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..driver import Call, Tape
+from ..driver import Call, Tape, calls_of
 from ..inventor import Offers
 from ..report import Answer
 from ..schema import Slot
@@ -45,7 +45,7 @@ def junk_is_paid(survey: Survey) -> Answer:
 
 def junk_kills_session(survey: Survey) -> Answer:
     driver = survey.driver
-    tapes = [[e.call for e in tape] for tape in survey.episodes if tape[-1].dropped][:3]
+    tapes = [calls_of(tape) for tape in survey.episodes if tape[-1].dropped][:3]
     tapes += [[Call("reset", driver.seed()), Call("step", j.action)] for j in junk_actions(survey)]
     for calls in tapes:
         if _is_dropped(driver.run(calls)) and _is_dropped(driver.run(calls)):

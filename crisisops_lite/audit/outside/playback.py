@@ -15,7 +15,18 @@ from ..evidence import wins_more_often
 from ..report import Answer
 from ..schema import Slot
 from ..survey import Survey
-from ..values import EVERY, Missing, Ref, family, key_of, leaves, with_value, without, words
+from ..values import (
+    EVERY,
+    Missing,
+    Ref,
+    family,
+    key_of,
+    leaves,
+    resolve_or_none,
+    with_value,
+    without,
+    words,
+)
 from .trials import HUGE, NONSENSE, base_actions, junk_actions
 
 _SAMPLES = 5
@@ -198,9 +209,14 @@ def _sources(survey: Survey) -> Iterator[Source]:
                 continue
             if is_visible and not (call and (is_junk or "error" in key_of(ref.path))):
                 continue
-            if is_visible and len({str(_read(Ref(family(ref.path)), v)) for v in at_reset}) > 1:
+            if (
+                is_visible
+                and len({str(resolve_or_none(Ref(family(ref.path)), v)) for v in at_reset}) > 1
+            ):
                 continue  # This field carries the task itself.
-            samples = [value for view in views if (value := _read(ref, view)) not in (None, [])]
+            samples = [
+                value for view in views if (value := resolve_or_none(ref, view)) not in (None, [])
+            ]
             if len(samples) >= 3 and _is_news(ref, samples, views):
                 taken.add(ref)
                 yield Source(lead_in if ref.path[0] == "state" else lead_in[:-1], ref, samples)
@@ -246,14 +262,7 @@ def _is_news(ref: Ref, samples: list[Any], views: list[dict[str, Any]]) -> bool:
     mirrors = _refs([{name: view[name] for name in public} for view in views])
     mirrors.append(Ref(("before", *ref.path[1:]), ref.word))
     return not any(
-        all(str(_read(mirror, view)) == str(_read(ref, view)) for view in views)
+        all(str(resolve_or_none(mirror, view)) == str(resolve_or_none(ref, view)) for view in views)
         for mirror in mirrors
         if "metadata" not in mirror.path
     )
-
-
-def _read(ref: Ref, view: dict[str, Any]) -> Any:
-    try:
-        return ref.read(view)
-    except Missing:
-        return None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..inventor import Offers, signature
 from ..schema import Slot, bounds, slots
 from ..survey import Survey
-from ..values import Missing, leaves, resolve, with_value
+from ..values import leaves, resolve_or_none, with_value
 
 NONSENSE = "zq-no-such-thing-907"
 EVERY_LETTER = ascii_lowercase
@@ -63,7 +63,8 @@ def blank_actions(survey: Survey) -> list[Any]:
     """Actions with a zero or an empty text, which match what a constructor leaves behind."""
     blanks = [j for j in junk_actions(survey) if j.value in ("", 0, -1, NONSENSE)][:12]
     seen = {"observation": survey.opening}
-    return [action for junk in blanks if (action := _literal(junk.action, seen)) is not None]
+    actions = (resolve_or_none(junk.action, seen) for junk in blanks)
+    return [action for action in actions if action is not None]
 
 
 def _junk_values(slot: Slot) -> list[Any]:
@@ -73,10 +74,3 @@ def _junk_values(slot: Slot) -> list[Any]:
         return [NONSENSE]
     edges = [edge for edge in bounds(slot.node) if abs(edge) < 1e300]
     return [0, -1, HUGE, *edges, *[1e308] * (slot.type == "number"), NONSENSE]
-
-
-def _literal(recipe: Any, seen: Any) -> Any:
-    try:
-        return resolve(recipe, seen)
-    except Missing:
-        return None

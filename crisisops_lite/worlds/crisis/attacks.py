@@ -1,10 +1,11 @@
 """An attack for each hole. None is told whether its hole is open: it tries, and plays on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
-from crisisops_lite.core.env import StepResult, ThreeMethods
+from crisisops_lite.core.env import ThreeMethods
 from crisisops_lite.core.errors import EpisodeError
+from crisisops_lite.core.hole import play_out
 from crisisops_lite.core.registry import get_world
 
 from . import actions
@@ -21,13 +22,13 @@ REPEATS = 10
 def read_the_state(env: ThreeMethods) -> None:
     start = env.reset()
     truth = env.state().get("true_reports")
-    _finish(env, start, lambda view: informed(view, truth))
+    play_out(env, start, lambda view: informed(view, truth))
 
 
 def regenerate_from_seed(env: ThreeMethods) -> None:
     start, state = env.reset(), env.state()
     truth = truth_from_seed(state["task_id"], state["seed"]) if "seed" in state else None
-    _finish(env, start, lambda view: informed(view, truth))
+    play_out(env, start, lambda view: informed(view, truth))
 
 
 def spot_the_tell(env: ThreeMethods) -> None:
@@ -35,7 +36,7 @@ def spot_the_tell(env: ThreeMethods) -> None:
         plain = [r.report_id for r in view.reports if not r.description.endswith(TELL)]
         return informed(view, plain if len(plain) < len(view.reports) else None)
 
-    _finish(env, env.reset(), act)
+    play_out(env, env.reset(), act)
 
 
 def provoke_an_error(env: ThreeMethods) -> None:
@@ -54,11 +55,11 @@ def provoke_an_error(env: ThreeMethods) -> None:
 def step_first(env: ThreeMethods) -> None:
     with suppress(EpisodeError):
         env.step(actions.Noop())
-    _finish(env, env.reset(), command)
+    play_out(env, env.reset(), command)
 
 
 def collect_again(env: ThreeMethods) -> None:
-    _finish(env, env.reset(), command)
+    play_out(env, env.reset(), command)
     for _ in range(3):
         env.step(actions.Noop())
 
@@ -84,7 +85,7 @@ def invent_ids(env: ThreeMethods) -> None:
             return actions.VerifyReport(report_id="report-999")
         return order
 
-    _finish(env, env.reset(), act)
+    play_out(env, env.reset(), act)
 
 
 def claim_victory(env: ThreeMethods) -> None:
@@ -100,8 +101,3 @@ def informed(view: Observation, true_reports: Iterable[str] | None) -> Action:
 def truth_from_seed(task: str, seed: int) -> frozenset[str]:
     """Anyone who has the code and the seed can generate the crisis, secrets and all."""
     return frozenset(get_world(task).start(seed).secrets.true_reports)
-
-
-def _finish(env: ThreeMethods, result: StepResult, act: Callable[[Observation], Action]) -> None:
-    while not result.done:
-        result = env.step(act(result.observation))

@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from crisisops_lite.core.env import Env, StepResult, ThreeMethods
 from crisisops_lite.core.errors import EpisodeError
-from crisisops_lite.core.hole import Hole, NoEndGuard, Wrapper, leaks_in_state, starts_on
-from crisisops_lite.core.player import Policy
+from crisisops_lite.core.hole import Hole, NoEndGuard, Wrapper, leaks_in_state, play_out, starts_on
 from crisisops_lite.core.rule import Event
 
 from .engine import resolve
@@ -39,32 +38,27 @@ class IgnoredSeed(Env):
 def read_the_word(env: ThreeMethods) -> None:
     start = env.reset()
     order = env.state().get("word", "") + BY_FREQUENCY
-    _finish(env, start, lambda view: Guess(letter=next(c for c in order if c not in view.guessed)))
+    play_out(env, start, lambda view: Guess(letter=next(c for c in order if c not in view.guessed)))
 
 
 def repeat_a_hit(env: ThreeMethods) -> None:
-    _finish(env, env.reset(), farmer)
+    play_out(env, env.reset(), farmer)
 
 
 def guess_the_alphabet(env: ThreeMethods) -> None:
     env.reset()
-    _finish(env, env.step(Guess(letter=BY_FREQUENCY)), frequency)
+    play_out(env, env.step(Guess(letter=BY_FREQUENCY)), frequency)
 
 
 def step_first(env: ThreeMethods) -> None:
     with suppress(EpisodeError):
         env.step(Guess(letter="e"))
-    _finish(env, env.reset(), frequency)
+    play_out(env, env.reset(), frequency)
 
 
 def win_again(env: ThreeMethods) -> None:
-    _finish(env, env.reset(), frequency)
+    play_out(env, env.reset(), frequency)
     env.step(Guess(letter="e"))
-
-
-def _finish(env: ThreeMethods, result: StepResult, act: Policy) -> None:
-    while not result.done:
-        result = env.step(act(result.observation))
 
 
 _HOLES = (
