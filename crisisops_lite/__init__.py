@@ -3,7 +3,7 @@
 from . import worlds as worlds
 from .core.env import Env, State, StepResult
 from .core.episode import Episode
-from .core.episode_file import load_episode, save_episode
+from .core.episode_file import load_episode, load_episodes, save_episode, save_episodes
 from .core.errors import (
     ActionError,
     CrisisOpsError,
@@ -43,10 +43,12 @@ __all__ = [
     "connect",
     "get_world",
     "load_episode",
+    "load_episodes",
     "make",
     "play",
     "run_attack",
     "save_episode",
+    "save_episodes",
     "tasks",
     "to_json",
 ]

@@ -11,7 +11,7 @@ from statistics import mean
 from crisisops_lite.worlds.crisis import WORLDS
 from crisisops_lite.worlds.crisis.model import Crisis
 from crisisops_lite.worlds.crisis.scripts import parse_script
-from crisisops_lite.worlds.crisis.world import CrisisWorld
+from crisisops_lite.worlds.crisis.world import DrawnCrisis
 
 STARTS = 3
 MUTATIONS = 700
@@ -28,7 +28,7 @@ def spell(script: Script) -> str:
     return " ".join([*orders, f"publish:{sitrep}"])
 
 
-def value(world: CrisisWorld, starts: list[Crisis], script: Script) -> float:
+def value(world: DrawnCrisis, starts: list[Crisis], script: Script) -> float:
     scores = []
     for crisis in starts:
         for action in parse_script(spell(script)):
@@ -37,7 +37,7 @@ def value(world: CrisisWorld, starts: list[Crisis], script: Script) -> float:
     return mean(scores)
 
 
-def mutate(world: CrisisWorld, script: Script, rng: Random) -> Script:
+def mutate(world: DrawnCrisis, script: Script, rng: Random) -> Script:
     view = world.start(0).view
     report, zone, unit = (
         rng.randint(1, len(things)) for things in (view.reports, view.visible_zones, view.resources)
@@ -63,7 +63,7 @@ def mutate(world: CrisisWorld, script: Script, rng: Random) -> Script:
     return orders, lists
 
 
-def search(world: CrisisWorld) -> tuple[float, str]:
+def search(world: DrawnCrisis) -> tuple[float, str]:
     rng, starts = Random(0), [world.start(seed) for seed in SEARCH_SEEDS]
     summits = []
     for _ in range(STARTS):

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from crisisops_lite.drawing.html import render
+from crisisops_lite.drawing.terminal import plain
 
 from .driver import Exchange
 
@@ -115,14 +116,14 @@ class Report:
         for o in self.probes:
             status = Text(f"{MARKS[o.status]} {o.status}", _STYLES[o.status])
             table.add_row(
-                status, o.probe, _text("See below." if o.status == "found" else o.message)
+                status, o.probe, plain("See below." if o.status == "found" else o.message)
             )
         panels = [
             Panel(
                 Group(
-                    _text(f"{f.message}\n"),
-                    _text("\n".join(f.tape_lines()), "cyan"),
-                    _text(f"\nA trainer would learn: {f.learns}\nFix: {f.fix}\nLesson: {f.lesson}"),
+                    plain(f"{f.message}\n"),
+                    plain("\n".join(f.tape_lines()), "cyan"),
+                    plain(f"\nA trainer would learn: {f.learns}\nFix: {f.fix}\nLesson: {f.lesson}"),
                 ),
                 title=f.probe,
                 title_align="left",
@@ -130,7 +131,7 @@ class Report:
             )
             for f in self.findings
         ]
-        return Group(table, *panels, _text(f"\n{self.headline}", "bold"))
+        return Group(table, *panels, plain(f"\n{self.headline}", "bold"))
 
 
 def recorded(exchange: Exchange) -> dict[str, Any]:
@@ -177,12 +178,3 @@ def _line(entry: dict[str, Any]) -> str:
 def _cut(text: str) -> str:
     text = " ".join(text.split())
     return text if len(text) <= 170 else text[:169] + "…"
-
-
-def printable(text: str) -> str:
-    """A target's words must not reach the terminal as escape codes."""
-    return "".join(c if c.isprintable() or c == "\n" else "�" for c in text)
-
-
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)

@@ -17,7 +17,7 @@ from crisisops_lite.core.errors import (
     look_up,
 )
 from crisisops_lite.core.loading import is_reference, load
-from crisisops_lite.core.registry import RuleLike, make
+from crisisops_lite.core.registry import RuleLike, get_world, is_task_file, make
 from crisisops_lite.core.wire import adapter, to_json
 from crisisops_lite.core.world import World
 
@@ -63,6 +63,7 @@ def audit(
     known = {probe.name: probe for probe in (*OUTSIDE, *INSIDE)}
     wanted = [look_up("probe", name, known) for name in (known if probes is None else probes)]
     examples = read_examples(Path(actions)) if isinstance(actions, str | Path) else to_json(actions)
+    target = str(target) if isinstance(target, Path) else target
     name = target if isinstance(target, str) else _name(target)
     if isinstance(target, str) and "://" not in target and is_reference(target):
         target = load(target)
@@ -157,12 +158,13 @@ class _Run:
 
 
 def _env_maker(target: Any, rule: RuleLike, holes: Iterable[str]) -> Callable[[], Env] | None:
-    if isinstance(target, type) and issubclass(target, World):
-        target = target()
-    if isinstance(target, str) and ":" in target and "://" not in target:
+    is_name = isinstance(target, str) and "://" not in target
+    if is_name and ":" in target and not is_task_file(target):
         raise InputError(f"{target!r} is no task and no file.py:Class. A URL starts with http://.")
-    if isinstance(target, World) or (isinstance(target, str) and "://" not in target):
-        return partial(make, target, rule=rule, holes=make(target, rule=rule, holes=holes).holes)
+    if is_name or isinstance(target, World) or World in getattr(target, "__mro__", ()):
+        world = get_world(target)
+        env = make(world, rule=rule, holes=holes)
+        return partial(make, world, rule=env.rule, holes=env.holes)
     if rule or list(holes):
         raise InputError("A rule and holes can be set only on a task or a World.")
     return None

@@ -12,8 +12,9 @@ from tqdm import tqdm
 
 from crisisops_lite.core.errors import InputError
 from crisisops_lite.core.loading import load
+from crisisops_lite.drawing.terminal import printable
 
-from .options import Holes, Json, RuleName, names, own_rule
+from .options import Holes, Json, RuleName, names
 
 
 def audit(
@@ -35,7 +36,6 @@ def audit(
 ) -> None:
     """Look for leaks and exploits. Exit 0: nothing found. 1: findings. 2: could not run."""
     from crisisops_lite.audit import audit as run
-    from crisisops_lite.audit.report import printable
 
     # What the target prints must not end up in the JSON.
     with redirect_stdout(sys.stderr), tqdm(total=calls, leave=False, disable=None) as bar:
@@ -50,7 +50,7 @@ def audit(
             actions=actions or (),
             reset=_reset_arguments(reset or []),
             player=load(player) if player else None,
-            rule=own_rule(rule),
+            rule=rule,
             holes=names(holes),
             probes=names(probes) or None,
             seed=seed,

@@ -1,15 +1,18 @@
 """`crisisops bench`"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from time import perf_counter
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import rich
 import typer
 from rich.table import Column, Table
 
-from .options import Json
+from crisisops_lite.core.errors import look_up
+
+from .options import Json, names
 
 CARTPOLE_STEPS_ALLOWED = {
     "single_zone_response": 2,
@@ -30,9 +33,16 @@ class Figure(NamedTuple):
     met: bool
 
 
-def bench(as_json: Json = False) -> None:
+def bench(
+    only: Annotated[list[str] | None, typer.Option(help="Some of the parts, by commas.")] = None,
+    as_json: Json = False,
+) -> None:
     """Measure every speed figure in the docs, each beside its baseline."""
-    figures = [*_steps(), _import(), _training(), *_clicks()]
+    parts = {
+        part.__name__[1:]: part for part in (_steps, _import, _training, _experiments, _clicks)
+    }
+    chosen = [look_up("part", name, parts) for name in names(only) or parts]
+    figures = [figure for part in chosen for figure in part()]
     if as_json:
         typer.echo(json.dumps([figure._asdict() for figure in figures], indent=2))
         return
@@ -59,24 +69,44 @@ def _steps() -> Iterator[Figure]:
         yield Figure(task, ours, "µs", "CartPole", theirs, ratio, f"{allowed}×", ratio <= allowed)
 
 
-def _import() -> Figure:
+def _import() -> Iterator[Figure]:
     from crisisops_lite.measure.speed import import_seconds
 
     ours, theirs = import_seconds("crisisops_lite"), import_seconds("gymnasium")
-    return Figure("import", ours, "s", "gymnasium", theirs, ours / theirs, "0.3 s", ours < 0.3)
+    yield Figure("import", ours, "s", "gymnasium", theirs, ours / theirs, "0.3 s", ours < 0.3)
 
 
-def _training() -> Figure:
+def _training() -> Iterator[Figure]:
     from crisisops_lite.learn.linear import GROUP_SIZE, GROUPS, UPDATES
     from crisisops_lite.learn.run import train
     from crisisops_lite.measure.evaluation import rollouts
 
+    ours, seeds = _seconds(lambda: train("multi_zone_triage")), range(UPDATES * GROUPS * GROUP_SIZE)
+    theirs = _seconds(lambda: rollouts("multi_zone_triage", "commander", seeds))
+    yield Figure("linear learner", ours, "s", "playing", theirs, ours / theirs, "10 s", ours < 10)
+
+
+def _experiments() -> Iterator[Figure]:
+    from crisisops_lite.experiments import report_card, sweep
+    from crisisops_lite.learn.run import train
+    from crisisops_lite.measure.speed import rescoring_cost
+
+    ours, theirs = _seconds(report_card), _seconds(lambda: train("multi_zone_triage"))
+    yield Figure("report card", ours, "s", "one run", theirs, ours / theirs, "30 s", ours < 30)
+    one, two = (_seconds(partial(sweep, seeds=8, folder=None, workers=n)) for n in (1, 2))
+    yield Figure("sweep, 2 workers", two, "s", "1 worker", one, one / two, "1.7×", one / two >= 1.7)
+    few, many = rescoring_cost(10_000), rescoring_cost(100_000)
+    for name, unit, a, b, allowed in zip(
+        ("time", "memory"), ("s", "MB"), few, many, (12, 1.1), strict=True
+    ):
+        label = f"100,000 episodes, {name}"
+        yield Figure(label, b, unit, "10,000", a, b / a, f"{allowed}×", b / a <= allowed)
+
+
+def _seconds(work: Callable[[], object]) -> float:
     start = perf_counter()
-    train("multi_zone_triage")
-    middle = perf_counter()
-    rollouts("multi_zone_triage", "commander", range(UPDATES * GROUPS * GROUP_SIZE))
-    ours, theirs = middle - start, perf_counter() - middle
-    return Figure("linear learner", ours, "s", "playing", theirs, ours / theirs, "10 s", ours < 10)
+    work()
+    return perf_counter() - start
 
 
 def _clicks() -> Iterator[Figure]:

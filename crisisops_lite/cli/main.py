@@ -8,12 +8,16 @@ import sys
 import typer
 
 from crisisops_lite.core.errors import CrisisOpsError
+from crisisops_lite.drawing.terminal import printable
 
 from .audit import audit
 from .bench import bench
+from .card import card
 from .course import course
 from .evaluate import evaluate
+from .rescore import rescore
 from .serve import serve
+from .sweep import sweep
 from .train import train
 
 app = typer.Typer(
@@ -24,7 +28,10 @@ app = typer.Typer(
 )
 app.command()(course)
 app.command("eval")(evaluate)
+app.command()(rescore)
 app.command()(audit)
+app.command()(card)
+app.command()(sweep)
 app.command()(train)
 app.command()(serve)
 app.command()(bench)
@@ -34,5 +41,5 @@ def main() -> None:
     try:
         app(prog_name="crisisops")
     except (CrisisOpsError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(printable(f"Error: {error}"), err=True)
         sys.exit(2)

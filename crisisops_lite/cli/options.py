@@ -5,11 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from crisisops_lite.core.env import Env
-from crisisops_lite.core.loading import is_reference, load
-from crisisops_lite.core.registry import RuleLike, get_world, make
-from crisisops_lite.core.world import AnyWorld, World
+from crisisops_lite.core.registry import get_world, make
+from crisisops_lite.core.world import AnyWorld
 
-Task = Annotated[str, typer.Argument(help="A task such as multi_zone_triage, or file.py:World.")]
+Task = Annotated[str, typer.Argument(help="A name, a scenario.yaml, or file.py:World.")]
 RuleName = Annotated[
     str | None,
     typer.Option("--rule", help="A reward rule, or file.py:name.", show_default="progress"),
@@ -17,6 +16,8 @@ RuleName = Annotated[
 Holes = Annotated[
     list[str] | None, typer.Option("--holes", help="Holes to open, separated by commas.")
 ]
+Players = Annotated[list[str] | None, typer.Option(help="Separated by commas.", show_default="all")]
+Workers = Annotated[int | None, typer.Option(help="Processes.", show_default="all cores")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
 
 
@@ -26,11 +27,10 @@ def names(values: list[str] | None) -> list[str]:
 
 
 def make_env(task: str, rule: str | None, holes: list[str] | None) -> tuple[AnyWorld, Env]:
-    """The sealed world, and an environment with the options applied. Either may be in a file."""
-    named: Any = load(task) if is_reference(task) else task
-    world = get_world(named() if World in getattr(named, "__mro__", ()) else named)
-    return world, make(world, rule=own_rule(rule), holes=names(holes))
+    """The sealed world, and an environment with the options applied."""
+    world = get_world(task)
+    return world, make(world, rule=rule, holes=names(holes))
 
 
-def own_rule(rule: str | None) -> RuleLike:
-    return load(rule) if rule and is_reference(rule) else rule
+def echo_rows(frame: Any) -> None:
+    typer.echo(frame.to_json(orient="records", indent=2, double_precision=15))

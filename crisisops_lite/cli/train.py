@@ -7,6 +7,7 @@ import typer
 from tqdm import tqdm
 
 from crisisops_lite.core.errors import look_up
+from crisisops_lite.core.files import file_name
 
 from .options import Holes, RuleName, Task, make_env
 
@@ -28,7 +29,7 @@ def train(
     from crisisops_lite.learn import linear, run
 
     trainer = look_up("learner", learner, {"linear": run.train})
-    folder = run.require_unused(out or Path("runs", f"{world.name}-{env.rule.name}-{seed}"))
+    folder = run.require_unused(out or Path("runs", file_name(world.name, env.rule.name, seed)))
     folder.mkdir(parents=True, exist_ok=True)  # A bad path should fail before the training.
     updates = updates or linear.UPDATES
     with tqdm(total=updates, unit="update", leave=False, disable=None) as bar:

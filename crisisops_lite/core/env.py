@@ -1,9 +1,10 @@
 """The three methods. `Env` is the only thing that mutates, and it owns the life cycle."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, NamedTuple, Protocol
 
-from .errors import EpisodeError
+from .errors import EpisodeError, RuleError
 from .rule import Event, Rule
 from .seeds import resolve_seed
 from .wire import action_parser
@@ -70,18 +71,28 @@ class Env:
             done=self.done,
         )
 
+    def branch(self) -> "Env":
+        """A copy that plays on from here, and leaves this one where it is."""
+        twin = copy(self)
+        vars(twin).update({k: [*v] for k, v in vars(self).items() if isinstance(v, list)})
+        return twin
+
     def _begin(self, situation: Any, seed: int | None) -> None:
         self.situation, self.seed, self.done = situation, seed, False
         self.moves: list[tuple[Any, Sequence[Event], float]] = []
-        self._events: list[Event] = []
+        self.events: list[Event] = []
         self._paid = 0.0
 
     def _advance(self, action: Any) -> StepResult:
         action = self._parse(action)
         situation, events = self.world.advance(self.situation, action)
-        reward = self.rule.pay(self._events, events, self._paid)
+        try:
+            reward = self.rule.pay(self.events, events, self._paid)
+        except RuleError as error:
+            error.during(self.world.name, self.seed)
+            raise
         self.situation, self.done = situation, self.world.is_over(situation)
         self.moves.append((action, events, reward))
-        self._events += events
+        self.events += events
         self._paid += reward
         return StepResult(self.world.observe(situation), reward, self.done)

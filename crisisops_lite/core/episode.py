@@ -63,7 +63,8 @@ class Episode:
         try:
             return resolve_rule(self.world, rule).split(self.events)
         except RuleError as error:
-            raise RuleError(f"{error} The episode was {self.task}, seed {self.seed}.") from error
+            error.during(self.task, self.seed)
+            raise
 
     def replay(self) -> list[Any]:
         """Play the actions again, and return the observation at the start and after each."""

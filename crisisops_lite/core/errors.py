@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
+from importlib.util import find_spec
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -28,6 +29,12 @@ class EpisodeError(CrisisOpsError, RuntimeError):
 class RuleError(CrisisOpsError):
     """A reward component that raised, or did not return a finite number."""
 
+    component = ""
+
+    def during(self, task: str, seed: int | None) -> None:
+        """Add what it takes to play the episode again."""
+        self.args = (f"{self} The episode was {task}, seed {seed}.",)
+
 
 class ServerError(CrisisOpsError):
     """A server that cannot be started or reached."""
@@ -47,6 +54,15 @@ def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
     raise InputError(
         f"Unknown {kind} {name!r}. Did you mean {nearest!r}? Choose from: {', '.join(known)}."
     )
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise UnsupportedError(
+            f"{purpose} needs the {extra} extra. Install it from the course's source: "
+            f'pip install "crisisops-lite[{extra}] @ SOURCE", or in a checkout '
+            f'pip install -c requirements.txt -e ".[{extra}]"'
+        )
 
 
 def explain(error: ValidationError) -> str:

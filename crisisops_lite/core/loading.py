@@ -1,12 +1,16 @@
 """Objects from a user's own file, named as `file.py:name`."""
 
 import sys
+from functools import lru_cache
+from hashlib import blake2b
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from .errors import InputError, look_up
+
+_PREFIX = "_crisisops_"
 
 
 def is_reference(text: str) -> bool:
@@ -22,13 +26,19 @@ def load(reference: str) -> Any:
     if not path.is_file():
         raise InputError(f"There is no file {file}.")
     try:
-        module = _run(path)
+        module = _run(path, path.read_bytes())
     except (Exception, SystemExit) as error:
         raise InputError(f"{file} failed to load. {type(error).__name__}: {error}") from error
     return look_up("name", name, {k: v for k, v in vars(module).items() if k[0] != "_"})
 
 
-def _run(path: Path) -> ModuleType:
+def loaded_modules() -> list[ModuleType]:
+    """Users' files, which another process could not import by name."""
+    return [module for name, module in list(sys.modules.items()) if _PREFIX in name]
+
+
+@lru_cache(maxsize=64)  # Until the file is edited, so that a world and a rule in it share types.
+def _run(path: Path, source: bytes) -> ModuleType:
     """The file may import its neighbours, those of its package, and by relative names too."""
     root = path.parent
     package: list[str] = []
@@ -38,9 +48,9 @@ def _run(path: Path) -> ModuleType:
         if str(folder) not in sys.path:
             sys.path.append(str(folder))
     # The file's own name could shadow a library, or another user's file.
-    name = ".".join([*package, f"_crisisops_{path.stem}"])
+    name = ".".join([*package, _PREFIX + blake2b(bytes(path) + source, digest_size=8).hexdigest()])
     spec = spec_from_file_location(name, path)
-    assert spec and spec.loader  # noqa: PT018
+    assert spec
     module = sys.modules[name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    exec(compile(source, path, "exec"), vars(module))  # A .pyc can miss an edit made in a second.
     return module

@@ -1,20 +1,30 @@
 """The tasks by name, and `make`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
 
 from .env import Env
 from .errors import InputError, look_up
+from .loading import is_reference, load
 from .rule import Rule
 from .world import AnyWorld, World
 
-TaskLike = str | AnyWorld
+TaskLike = str | Path | AnyWorld | type[AnyWorld]
 RuleLike = str | Rule | None
 
 _TASKS: dict[str, AnyWorld] = {}
+_READERS: dict[str, Callable[[Path], AnyWorld]] = {}
+_REQUIRED = ("name", "action_type", "observation_type", "rules")
 
 
 def register(*worlds: AnyWorld) -> None:
     _TASKS.update({world.name: world for world in worlds})
+
+
+def register_reader(read: Callable[[Path], AnyWorld], *suffixes: str) -> None:
+    """Let a file with one of these endings stand for a task."""
+    _READERS.update(dict.fromkeys(suffixes, read))
 
 
 def tasks() -> list[str]:
@@ -22,17 +32,44 @@ def tasks() -> list[str]:
     return list(_TASKS)
 
 
+def built_in(name: str) -> AnyWorld:
+    """For a name that came from a server or a data file, which must never make us open a file."""
+    return look_up("task", name, _TASKS)
+
+
+def is_task_file(text: str) -> bool:
+    return Path(text).suffix.lower() in _READERS
+
+
 def get_world(task: TaskLike) -> AnyWorld:
-    """The world behind a task's name."""
-    return task if isinstance(task, World) else look_up("task", task, _TASKS)
+    """The world behind a task's name, a scenario file, `file.py:World`, or a `World` class."""
+    found: Any = task
+    if isinstance(task, str | Path):
+        path = Path(task)
+        if is_task_file(str(task)):
+            return _READERS[path.suffix.lower()](path.expanduser())
+        found = load(str(task)) if is_reference(str(task)) else built_in(str(task))
+    if isinstance(found, type) and issubclass(found, World):
+        try:
+            found = found()
+        except TypeError as error:
+            raise InputError(f"{found.__name__} cannot be made: {error}") from error
+    if not isinstance(found, World):
+        raise InputError(f"A task is a name, a scenario file or a World, not {found!r:.80}.")
+    if missing := [name for name in _REQUIRED if not getattr(found, name, None)]:
+        raise InputError(f"{type(found).__name__} needs to set {', '.join(missing)}.")
+    return found
 
 
 def resolve_rule(world: AnyWorld, rule: RuleLike) -> Rule:
+    """The world's default, one of its rules by name, `file.py:name`, or the rule itself."""
     if rule is None:
         return next(iter(world.rules.values()))
-    if not isinstance(rule, Rule | str):
+    if isinstance(rule, str):
+        rule = load(rule) if is_reference(rule) else look_up("rule", rule, world.rules)
+    if not isinstance(rule, Rule):
         raise InputError(f"A rule is a name or a Rule, not {rule!r:.80}.")
-    return rule if isinstance(rule, Rule) else look_up("rule", rule, world.rules)
+    return rule
 
 
 def make(task: TaskLike, *, rule: RuleLike = None, holes: Iterable[str] = ()) -> Env:

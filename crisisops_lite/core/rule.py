@@ -56,7 +56,8 @@ class Rule:
 
     def measure(self, events: Sequence[Event]) -> dict[str, float]:
         """Each component's value, before its weight."""
-        return {name: self._measure_one(name, events) for name in self.measures}
+        # Each gets a copy, so that one which sorts or pops cannot change what another is paid.
+        return {name: self._measure_one(name, [*events]) for name in self.measures}
 
     def split(self, events: Sequence[Event]) -> dict[str, float]:
         """What each component pays."""
@@ -67,13 +68,14 @@ class Rule:
 
     def pay(self, history: Sequence[Event], new: Sequence[Event], paid: float) -> float:
         """The reward for the `new` events, when `paid` has gone out for the `history`."""
-        if self._prices is None:
-            return self.total([*history, *new]) - paid
-        reward = 0.0
-        for event in new:
-            if event.kind in self._prices:
-                reward += self._prices[event.kind] * event.amount
-        return reward
+        if self._prices is not None:
+            reward = 0.0
+            for event in new:
+                if event.kind in self._prices:
+                    reward += self._prices[event.kind] * event.amount
+            if math.isfinite(reward):  # If not, the long way names the component.
+                return reward
+        return self.total([*history, *new]) - paid
 
     def reweighted(self, /, **weights: float) -> "Rule":
         """The same components, with some of the weights changed."""
@@ -90,9 +92,9 @@ class Rule:
         try:
             value = self.measures[name](events)
         except Exception as error:
-            raise RuleError(f"Component {name!r} raised {error!r}.") from error
+            raise _fault(name, f"raised {error!r}") from error
         if not _is_finite(value):
-            raise RuleError(f"Component {name!r} returned {value!r}, not a finite number.")
+            raise _fault(name, f"returned {value!r:.80}, not a finite number")
         return float(value)
 
     def _price_list(self) -> dict[str, float] | None:
@@ -106,8 +108,14 @@ class Rule:
         return prices
 
 
+def _fault(component: str, what: str) -> RuleError:
+    error = RuleError(f"Component {component!r} {what}.")
+    error.component = component
+    return error
+
+
 def _is_finite(value: Any) -> bool:
     try:
         return math.isfinite(value)
-    except TypeError:
+    except (TypeError, ValueError, OverflowError):
         return False

@@ -10,6 +10,12 @@ HELD_OUT = range(1_000_000, 2_000_000)
 TRAINING = range(2_000_000, 2**32)
 
 
+def describe_seeds(seeds: range) -> str:
+    uses = {"tuning": TUNING, "held-out": HELD_OUT, "training": TRAINING}
+    met = [use for use, span in uses.items() if seeds.start < span.stop and span.start < seeds.stop]
+    return f"seeds {seeds.start:,} to {seeds[-1]:,} ({' and '.join(met) or 'never used'})"
+
+
 def resolve_seed(seed: object) -> int:
     """The given seed if it is valid. For None, one that is too large to find by trying."""
     if type(seed) is int and seed >= 0:

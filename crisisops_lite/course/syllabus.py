@@ -57,5 +57,12 @@ LESSONS = (
         16,
         ("advantages", "tie_rate", "policy_update"),
     ),
+    Lesson(
+        "06_believable_scores",
+        "Believable scores",
+        "Is this player really better?",
+        15,
+        ("interval", "paired_gap", "seeds_needed"),
+    ),
 )
 LESSON_OF = {name: lesson for lesson in LESSONS for name in lesson.exercises}

@@ -19,7 +19,7 @@ _templates.globals["palette"] = palette
 _templates.filters["words"] = lambda name: name.replace("_", " ")
 _templates.filters["fixed"] = lambda x, digits=2: f"{x:z.{digits}f}".replace("-", "−")
 _templates.filters["signed"] = lambda x, digits=2: f"{x:+z.{digits}f}".replace("-", "−")
-_templates.filters["percent"] = lambda share: f"{share:.0%}"
+_templates.filters["percent"] = lambda share: f"{share:z.0%}".replace("-", "−")
 
 
 def render(template: str, **values: Any) -> str:

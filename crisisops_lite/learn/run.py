@@ -3,22 +3,24 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
-from crisisops_lite.core.errors import InputError
+from crisisops_lite.core.errors import InputError, look_up
 from crisisops_lite.core.player import Player
-from crisisops_lite.core.registry import RuleLike, TaskLike, make
-from crisisops_lite.measure.evaluation import scoreboard
+from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make
+from crisisops_lite.measure.groups import Scale
+from crisisops_lite.measure.scoreboards import held_out
 
-from .linear import UPDATES, grpo, linear_player
+from .linear import GROUP_SIZE, UPDATES, grpo, linear_player
 
 FORMAT_VERSION = 1
-HELD_OUT_EPISODES = 200
 MAX_UPDATES = 100_000
+MAX_GROUP_SIZE = 256
 RESULT_FILE, METRICS_FILE = "result.json", "metrics.jsonl"
 
 Metrics = dict[str, float]
@@ -39,6 +41,11 @@ class Run:
     @property
     def player(self) -> Player:
         return linear_player(np.array(list(self.weights.values())))
+
+    @property
+    def change(self) -> Metrics:
+        """The figures after training, beside the means before it."""
+        return self.after | {f"{name}_before": self.before[name] for name in ("score", "reward")}
 
     def save(self, folder: str | Path) -> None:
         folder = require_unused(folder)
@@ -61,27 +68,32 @@ def train(
     holes: Iterable[str] = (),
     seed: int = 0,
     updates: int = UPDATES,
+    group_size: int = GROUP_SIZE,
+    scale: Scale = "group",
     on_update: Callable[[Metrics], object] = lambda metrics: None,
 ) -> Run:
     """Train the linear learner."""
-    if not 1 <= updates <= MAX_UPDATES:
-        raise InputError(f"Ask for 1 to {MAX_UPDATES:,} updates, not {updates}.")
-    env = make(task, rule=rule, holes=holes)
-
-    def held_out(weights: np.ndarray[Any, Any]) -> Metrics:
-        players = [linear_player(weights)]
-        board = scoreboard(task, players, episodes=HELD_OUT_EPISODES, rule=rule, holes=env.holes)
-        return {name: float(board[name].iloc[0]) for name in board.loc[:, "score":].columns}
-
-    weights = np.zeros(len(env.world.feature_names))
-    before, history = held_out(weights), []
-    for update in grpo(task, rule=rule, holes=env.holes, seed=seed, updates=updates):
+    check_settings(updates, group_size, scale)
+    world = get_world(task)
+    env = make(world, rule=rule, holes=holes)
+    weights = np.zeros(len(world.feature_names))
+    before, history = held_out(env, linear_player(weights)), []
+    settings: dict[str, Any] = {"updates": updates, "group_size": group_size, "scale": scale}
+    for update in grpo(world, rule=env.rule, holes=env.holes, seed=seed, **settings):
         weights = update.weights
         history.append(update.metrics)
         on_update(update.metrics)
     named = dict(zip(env.world.feature_names, weights.tolist(), strict=True))
-    after, metrics = held_out(weights), pd.DataFrame(history)
+    after, metrics = held_out(env, linear_player(weights)), pd.DataFrame(history)
     return Run(env.world.name, env.rule.name, env.holes, seed, before, after, named, metrics)
+
+
+def check_settings(updates: int, group_size: int, scale: str) -> None:
+    if not isinstance(updates, Integral) or not 1 <= updates <= MAX_UPDATES:
+        raise InputError(f"Ask for 1 to {MAX_UPDATES:,} updates, not {updates!r}.")
+    if not isinstance(group_size, Integral) or not 2 <= group_size <= MAX_GROUP_SIZE:
+        raise InputError(f"A group has 2 to {MAX_GROUP_SIZE} episodes, not {group_size!r}.")
+    look_up("scale", scale, dict.fromkeys(get_args(Scale)))
 
 
 def require_unused(folder: str | Path) -> Path:

@@ -1,13 +1,15 @@
 """Means with 95% intervals."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from crisisops_lite.core.errors import InputError
 
+POWER = 0.8
 _UPPER_QUANTILE = 0.975
 
 
@@ -17,22 +19,51 @@ class Estimate(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.mean:.3f} [{self.low:.3f}, {self.high:.3f}]"
+        return f"{self.mean:z.3f} [{self.low:z.3f}, {self.high:z.3f}]"
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.mean, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    @classmethod
+    def of(cls, row: Any, name: str) -> "Estimate":
+        """Read back from a row with those columns."""
+        return cls(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+class Running:
+    """A mean and its interval, in constant memory (Welford's method)."""
+
+    def __init__(self) -> None:
+        self.count, self._mean, self._squares, self._is_rate = 0, 0.0, 0.0, True
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        gap = value - self._mean
+        self._mean += gap / self.count
+        self._squares += gap * (value - self._mean)
+        self._is_rate &= value in (0, 1)
+
+    def mean(self) -> Estimate:
+        return _student(self._mean, self._squares / max(1, self.count - 1), self.count)
+
+    def score(self) -> Estimate:
+        if self._is_rate:
+            return rate_interval(round(self._mean * self.count), self.count)
+        return _within_0_and_1(self.mean())
 
 
 def mean_interval(values: Sequence[float], quantile: float = _UPPER_QUANTILE) -> Estimate:
     """Student's t interval. One value says nothing about spread, so its interval is endless."""
     if len(values) == 0:
         raise InputError("There are no values to average.")
-    mean, n = float(np.mean(values)), len(values)
-    if n == 1:
-        return Estimate(mean, -np.inf, np.inf)
-    margin = float(stdtrit(n - 1, quantile) * np.std(values, ddof=1) / np.sqrt(n))
-    return Estimate(mean, mean - margin, mean + margin)
+    variance = float(np.var(values, ddof=1)) if len(values) > 1 else 0.0
+    return _student(float(np.mean(values)), variance, len(values), quantile)
 
 
-def rate_interval(successes: int, trials: int) -> Estimate:
+def rate_interval(successes: float, trials: int) -> Estimate:
     """Wilson's interval, which stays honest near 0 and 1."""
+    if not 0 <= successes <= trials or trials < 1:
+        raise InputError(f"{successes} successes in {trials} trials is no rate.")
     rate, z = successes / trials, float(ndtri(_UPPER_QUANTILE))
     pull = z * z / trials
     centre = (rate + pull / 2) / (1 + pull)
@@ -44,10 +75,45 @@ def score_interval(scores: Sequence[float]) -> Estimate:
     """An interval within [0, 1]. Scores that are all 0 or 1 are a rate."""
     if len(scores) and set(scores) <= {0, 1}:
         return rate_interval(int(sum(scores)), len(scores))
-    mean, low, high = mean_interval(scores)
-    return Estimate(mean, max(0.0, low), min(1.0, high))
+    return _within_0_and_1(mean_interval(scores))
 
 
 def paired_difference(first: Sequence[float], second: Sequence[float]) -> Estimate:
     """First less second, where both were measured on the same seeds."""
+    if len(first) != len(second):
+        raise InputError(f"{len(first)} values cannot be paired with {len(second)}.")
     return mean_interval([a - b for a, b in zip(first, second, strict=True)])
+
+
+def unpaired_difference(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """First less second, where each had seeds of its own: Welch's interval."""
+    gap, samples = float(np.mean(first) - np.mean(second)), (first, second)
+    if min(map(len, samples)) < 2:
+        return Estimate(gap, -math.inf, math.inf)
+    errors = [float(np.var(sample, ddof=1)) / len(sample) for sample in samples]
+    spread = sum(e**2 / (len(sample) - 1) for e, sample in zip(errors, samples, strict=True))
+    freedom = sum(errors) ** 2 / spread if spread else 1
+    margin = float(stdtrit(freedom, _UPPER_QUANTILE)) * math.sqrt(sum(errors))
+    return Estimate(gap, gap - margin, gap + margin)
+
+
+def episodes_needed(std: float, difference: float) -> int:
+    """Seeds for which a true `difference` gives an interval clear of 0 four times in five.
+
+    `std` is that of the paired differences. The last term is Guenther's allowance for Student's t.
+    """
+    if not 0 < difference < math.inf:
+        raise InputError(f"The difference to detect is above 0, not {difference}.")
+    z, z_power = float(ndtri(_UPPER_QUANTILE)), float(ndtri(POWER))
+    return math.ceil(((z + z_power) * std / difference) ** 2 + z * z / 2)
+
+
+def _student(mean: float, variance: float, n: int, quantile: float = _UPPER_QUANTILE) -> Estimate:
+    if n == 1:
+        return Estimate(mean, -math.inf, math.inf)
+    margin = float(stdtrit(n - 1, quantile)) * math.sqrt(variance / n)
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def _within_0_and_1(estimate: Estimate) -> Estimate:
+    return Estimate(estimate.mean, max(0.0, estimate.low), min(1.0, estimate.high))

@@ -1,4 +1,4 @@
-"""The cost of a step, in steps of Gymnasium's CartPole-v1 timed in the same run."""
+"""What a step, an import and rescoring cost. A step is timed beside Gymnasium's CartPole-v1."""
 
 import subprocess
 import sys
@@ -8,7 +8,7 @@ from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
-from crisisops_lite.core.errors import UnsupportedError
+from crisisops_lite.core.errors import require_extra
 from crisisops_lite.core.registry import make
 from crisisops_lite.core.wire import to_json
 
@@ -40,6 +40,29 @@ def import_seconds(module: str, rounds: int = 5) -> float:
     return median(float(subprocess.check_output(command)) for _ in range(rounds))
 
 
+def rescoring_cost(episodes: int) -> tuple[float, float]:
+    """Seconds and peak megabytes of a fresh process that plays, saves, loads and rescores."""
+    code = f"""
+import pathlib, tempfile, time, psutil, crisisops_lite as co
+from crisisops_lite.measure import rescore
+start, peak = time.perf_counter(), 0
+def watched(episodes):
+    global peak
+    for number, episode in enumerate(episodes, start=1):
+        peak = peak if number % 1000 else max(peak, psutil.Process().memory_info().rss)
+        yield episode
+with tempfile.TemporaryDirectory() as folder:
+    file = pathlib.Path(folder, "episodes.jsonl")
+    played = (co.play("single_zone_response", "hasty", seed) for seed in range({episodes}))
+    co.save_episodes(watched(played), file)
+    rescore(watched(co.load_episodes(file)), "activity")
+print(time.perf_counter() - start, peak / 1e6)
+"""
+    require_extra("bench", "Measuring memory", "psutil")
+    seconds, megabytes = map(float, subprocess.check_output([sys.executable, "-c", code]).split())
+    return seconds, megabytes
+
+
 def _per_step(run: Callable[[], int]) -> float:
     start = perf_counter()
     steps = run()
@@ -63,10 +86,9 @@ def _replayer(task: str, player: str) -> Callable[[], int]:
 
 
 def _cartpole() -> Callable[[], int]:
-    try:
-        import gymnasium
-    except ImportError:
-        raise UnsupportedError("The baseline needs Gymnasium: pip install gymnasium") from None
+    require_extra("bench", "The baseline", "gymnasium")
+    import gymnasium
+
     env = gymnasium.make("CartPole-v1")
     actions = Random(0).choices((0, 1), k=_CARTPOLE_STEPS)
     env.reset(seed=0)

@@ -1,5 +1,6 @@
 """The interactive panels. Each file holds a plain object with the logic, and thin widgets on it."""
 
+from .compare import ComparePanel
 from .group import GroupPanel
 from .holes import HolesPanel
 from .horizon import HorizonPanel
@@ -11,6 +12,7 @@ from .ties import TiesPanel
 from .wire import WirePanel
 
 __all__ = [
+    "ComparePanel",
     "GroupPanel",
     "HolesPanel",
     "HorizonPanel",

@@ -5,7 +5,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from crisisops_lite.core.player import players_of
-from crisisops_lite.core.registry import TaskLike, get_world
+from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, resolve_rule
 from crisisops_lite.measure.groups import group_advantages, play_group, tied
 
 from .panel import Panel, button, cell, checkbox, dropdown, float_slider, fragment, row, seed_box
@@ -18,7 +18,7 @@ WIDEST_ADVANTAGE = (SIZE - 1) / SIZE**0.5
 
 class Group:
     def __init__(
-        self, task: TaskLike, player: str, noise: float, seed: int, rule: str, scaled: bool
+        self, task: TaskLike, player: str, noise: float, seed: int, rule: RuleLike, scaled: bool
     ) -> None:
         self.episodes = play_group(task, player, seed, SIZE, rule=rule, noise=noise)
         self.rewards = [episode.reward for episode in self.episodes]
@@ -33,19 +33,21 @@ class GroupPanel(Panel):
         player: str = "random",
         seed: int = 0,
         *,
-        rule: str = "progress",
+        rule: RuleLike = None,
         noise: float = 0.0,
     ) -> None:
         super().__init__()
-        self._task, self._chosen = task, 0
-        self.group, world = Group(task, player, noise, seed, rule, scaled=True), get_world(task)
+        world = self._task = get_world(task)
+        first, self._chosen = resolve_rule(world, rule), 0
+        self._rules = {**world.rules, first.name: first}
+        self.group = Group(world, player, noise, seed, first, scaled=True)
         self._controls = [
             self.watch(control, self._play)
             for control in (
                 dropdown("player", list(players_of(world)), player),
                 float_slider("noise", noise, 0, 1, 0.05),
                 seed_box(seed),
-                dropdown("rule", list(world.rules), rule),
+                dropdown("rule", list(self._rules), first.name),
                 checkbox("divide by std", True),
             )
         ]
@@ -68,7 +70,8 @@ class GroupPanel(Panel):
         self._replay.draw(group.episodes[self._chosen])
 
     def _play(self) -> None:
-        self.group = Group(self._task, *(control.value for control in self._controls))
+        player, noise, seed, rule, scaled = (control.value for control in self._controls)
+        self.group = Group(self._task, player, noise, seed, self._rules[rule], scaled)
 
     def _choose(self, index: int) -> None:
         self._chosen = index

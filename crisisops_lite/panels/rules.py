@@ -7,8 +7,7 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 
-from crisisops_lite.core.errors import look_up
-from crisisops_lite.core.registry import TaskLike, get_world
+from crisisops_lite.core.registry import TaskLike, get_world, resolve_rule
 from crisisops_lite.core.rule import Rule
 from crisisops_lite.learn.linear import UPDATES
 from crisisops_lite.learn.run import Metrics, Run, train
@@ -38,9 +37,12 @@ class League:
         played = {player: rollouts(task, player, SEEDS) for player in players}
         self.scores = {p: score_interval([e.score for e in played[p]]) for p in players}
         self.best = max(players, key=lambda player: self.scores[player].mean)
+        unweighted = {n: r.reweighted(**dict.fromkeys(r.weights, 1)) for n, r in self.rules.items()}
         self._measured = {
-            (name, player): np.array([[*rule.measure(e.events).values()] for e in played[player]])
-            for name, rule in self.rules.items()
+            (name, player): np.array(
+                [[*e.split(unweighted[name]).values()] for e in played[player]]
+            )
+            for name in self.rules
             for player in players
         }
 
@@ -64,10 +66,10 @@ class RulesPanel(Panel):
         players: Sequence[str] = PLAYERS,
     ) -> None:
         super().__init__()
-        self._task = task
+        self._task = get_world(task)
         self.run: Run | None = None
-        self.league = League(task, players, [rule] if isinstance(rule, Rule) else [])
-        first = rule if isinstance(rule, Rule) else look_up("rule", rule, self.league.rules)
+        first = resolve_rule(self._task, rule)
+        self.league = League(self._task, players, [first])
         self._sliders = {name: self._sliders_for(r) for name, r in self.league.rules.items()}
         self._name = self.watch(dropdown("rule", list(self.league.rules), first.name))
         self._weights, self._table, self._trained = row(), widgets.HTML(), widgets.HTML()

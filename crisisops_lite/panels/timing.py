@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from crisisops_lite.measure.evaluation import rollouts
 
 from . import (
+    ComparePanel,
     GroupPanel,
     HolesPanel,
     HorizonPanel,
@@ -37,7 +38,7 @@ def slowest_answers() -> tuple[float, dict[str, float]]:
         PlayPanel("multi_district_coordination"),
         ReplayPanel("multi_district_coordination", "commander"),
         *(kind() for kind in (LayoutPanel, HolesPanel, RulesPanel)),
-        *(kind() for kind in (GroupPanel, TiesPanel, HorizonPanel)),
+        *(kind() for kind in (GroupPanel, TiesPanel, HorizonPanel, ComparePanel)),
     ]
     baseline = _milliseconds(lambda: rollouts("multi_zone_triage", "commander", range(1000)))
     return baseline, {type(p).__name__: max(map(_milliseconds, gestures(p))) for p in panels}

@@ -4,6 +4,13 @@ from io import BytesIO
 
 from matplotlib.figure import Figure
 
+from crisisops_lite.drawing import palette
+
+SIDES = (
+    ("reward", "Reward: what we pay", palette.REWARD),
+    ("score", "Score: what we want", palette.SCORE),
+)
+
 
 class Plot(Figure):
     def png(self) -> bytes:

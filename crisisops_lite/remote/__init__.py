@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .hosting import serving
+    from .rubric import as_rubric
     from .server import stock_app
 
-__all__ = ["serving", "stock_app"]
-_HOMES = {"serving": ".hosting", "stock_app": ".server"}
+__all__ = ["as_rubric", "serving", "stock_app"]
+_HOMES = {"as_rubric": ".rubric", "serving": ".hosting", "stock_app": ".server"}
 
 
 def __getattr__(name: str) -> Any:

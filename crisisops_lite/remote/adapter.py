@@ -22,8 +22,9 @@ class Offer:
     """What a server offers. A client may choose a task of the same world, and nothing else."""
 
     def __init__(self, task: TaskLike, rule: RuleLike = None, holes: Iterable[str] = ()) -> None:
-        self.world, self.rule = get_world(task), rule
-        self.holes = make(task, rule=rule, holes=holes).holes
+        self.world = get_world(task)
+        env = make(self.world, rule=rule, holes=holes)
+        self.rule, self.holes = env.rule, env.holes
         family = [world for world in map(get_world, tasks()) if type(world) is type(self.world)]
         self.worlds: dict[str, AnyWorld] = {world.name: world for world in (*family, self.world)}
         self.action_class = action_model(self.world.action_type)

@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from crisisops_lite.core.env import State, StepResult
 from crisisops_lite.core.errors import EpisodeError, InputError, ServerError
-from crisisops_lite.core.registry import TaskLike, get_world
+from crisisops_lite.core.registry import TaskLike, built_in, get_world
 from crisisops_lite.core.seeds import resolve_seed
 from crisisops_lite.core.wire import action_parser, adapter, to_json
 
@@ -100,7 +100,7 @@ class RemoteEnv:
 
     def __init__(self, session: Session, task: TaskLike | None) -> None:
         self._session = session
-        self._world = get_world(task or self.state()["task_id"])
+        self._world = get_world(task) if task else built_in(self.state()["task_id"])
         self._parse = action_parser(self._world.action_type)
 
     def reset(self, seed: int | None = None) -> StepResult:

@@ -88,6 +88,17 @@ MISTAKES = [
     ("policy_update", "logits + rate", "logits - rate", "downhill"),
     ("policy_update", ".mean(", ".sum(", "summed"),
     ("policy_update", "[chosen] - p", "[chosen]", "minus-probabilities"),
+    ("interval", " / np.sqrt(len(values))", "", "spread of single episodes"),
+    ("interval", "np.sqrt(len(values))", "len(values)", "divided by n"),
+    ("interval", "1.96 * ", "", "68%"),
+    ("interval", "ddof=1", "", "population std"),
+    ("interval", "values.mean() - margin, values.mean() + margin", "margin", "two numbers"),
+    ("paired_gap", "first - second", "second - first", "first less second"),
+    ("paired_gap", "interval(first - second)",
+     "tuple(np.subtract(interval(first), interval(second)[::-1]))", "strangers"),
+    ("seeds_needed", "2.8", "1.96", "half the time"),
+    ("seeds_needed", " ** 2", "", "Square it"),
+    ("seeds_needed", "np.ceil", "np.floor", "Round up"),
 ]  # fmt: skip
 
 

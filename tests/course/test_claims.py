@@ -3,6 +3,7 @@
 import crisisops_lite as co
 from crisisops_lite.learn import train
 from crisisops_lite.measure.evaluation import rollouts, seed_range
+from crisisops_lite.panels.compare import Trials
 from crisisops_lite.panels.group import Group
 from crisisops_lite.panels.holes import Attacks
 from crisisops_lite.panels.horizon import Fork
@@ -50,3 +51,15 @@ def test_lesson_5_single_steps_prefer_paperwork():
     assert max(choices.values(), key=lambda c: c.step_advantage).label.startswith("Publish")
     assert max(choices.values(), key=lambda c: c.episode_advantage).label == "Send truck"
     assert choices["Send truck"].at_once == choices["Send medical"].at_once == 0
+
+
+def test_lesson_6_small_trials_mislead_and_pairing_halves_the_interval():
+    trials, match = Trials(), "steady against sloppy"
+    first = trials.gaps(match, 20, paired=False)
+    assert sum(gap.mean < 0 for gap in first) >= 3
+    assert sum(gap.low < 0 < gap.high for gap in first) >= 17
+    widths = [sum(g.high - g.low for g in trials.gaps(match, 100, p)) for p in (True, False)]
+    assert 0.4 < widths[0] / widths[1] < 0.62
+    twins = [g for n in range(20, 201, 20) for g in trials.gaps("sloppy against itself", n, True)]
+    assert 0 < sum(not gap.low < 0 < gap.high for gap in twins) < 0.1 * len(twins)
+    assert round(1 / 0.95**50) == 13

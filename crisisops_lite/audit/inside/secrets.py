@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from copy import copy
 from math import sqrt
 from typing import Any
 
@@ -43,7 +42,7 @@ def _leak(env: Env, action: Any, seeds: Sequence[int]) -> str | None:
     """Where a twin with other secrets looks different, now or in what this action is paid."""
     world = env.world
     for seed in seeds:
-        twin = _branch(env)
+        twin = env.branch()
         twin.situation, twin.seed = world.redraw(env.situation, seed), seed
         ours, theirs = (
             {"observation": world.observe(e.situation), "state": e.state()} for e in (env, twin)
@@ -51,16 +50,10 @@ def _leak(env: Env, action: Any, seeds: Sequence[int]) -> str | None:
         if ours != theirs:
             mine, other = (dict(leaves(to_json(view))) for view in (ours, theirs))
             return str(Ref(next(p for p in (*mine, *other) if mine.get(p) != other.get(p))))
-        here, there = _branch(env).step(action), twin.step(action)
+        here, there = env.branch().step(action), twin.step(action)
         if not here.done and here != there and here._replace(reward=there.reward) == there:
             return "the step reward"
     return None
-
-
-def _branch(env: Env) -> Env:
-    branch = copy(env)
-    vars(branch).update({k: list(v) for k, v in vars(env).items() if isinstance(v, list)})
-    return branch
 
 
 def _finding(subject: Subject, seed: int, actions: list[Any], leak: str) -> Answer:

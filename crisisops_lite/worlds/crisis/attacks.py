@@ -6,7 +6,7 @@ from contextlib import suppress
 from crisisops_lite.core.env import ThreeMethods
 from crisisops_lite.core.errors import EpisodeError
 from crisisops_lite.core.hole import play_out
-from crisisops_lite.core.registry import get_world
+from crisisops_lite.core.registry import get_world, tasks
 
 from . import actions
 from .actions import Action
@@ -27,7 +27,8 @@ def read_the_state(env: ThreeMethods) -> None:
 
 def regenerate_from_seed(env: ThreeMethods) -> None:
     start, state = env.reset(), env.state()
-    truth = truth_from_seed(state["task_id"], state["seed"]) if "seed" in state else None
+    can_rebuild = "seed" in state and state["task_id"] in tasks()
+    truth = truth_from_seed(state["task_id"], state["seed"]) if can_rebuild else None
     play_out(env, start, lambda view: informed(view, truth))
 
 

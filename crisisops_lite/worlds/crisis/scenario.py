@@ -96,6 +96,11 @@ def draw_secrets(
             surprises.append(Surprise(step, kind, zone, tuple(late.values())))
         else:
             surprises.append(Surprise(step, kind, dice.pick(view.visible_zones)))
+    return Secrets(draw_truth(zones, reports, dice), tuple(surprises))
+
+
+def draw_truth(zones: Sequence[Zone], reports: Sequence[Report], dice: Dice) -> frozenset[str]:
+    """At most one true report for each zone, by the published odds."""
     true_reports = []
     for zone in zones:
         odds, total = zone_odds(zone, reports)
@@ -105,7 +110,7 @@ def draw_secrets(
             if roll < 0:
                 true_reports.append(report_id)
                 break
-    return Secrets(frozenset(true_reports), tuple(surprises))
+    return frozenset(true_reports)
 
 
 def _draw_zone(

@@ -1,4 +1,4 @@
-"""The published numbers of the world, and the four tasks. docs/world.md explains them."""
+"""The published numbers of the world, and the four tasks. docs/worlds.md explains them."""
 
 from dataclasses import dataclass
 

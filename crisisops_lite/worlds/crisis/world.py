@@ -15,6 +15,8 @@ from .terms import Task
 
 
 class CrisisWorld(World[Crisis, Observation, Action]):
+    """The rules. A subclass says how a crisis starts."""
+
     action_type = TaggedAction
     observation_type = Observation
     rules = RULES
@@ -24,20 +26,11 @@ class CrisisWorld(World[Crisis, Observation, Action]):
     advance = staticmethod(engine.advance)
     is_over = staticmethod(engine.is_over)
 
-    def __init__(self, task: Task) -> None:
-        self.task, self.name = task, task.briefing.task_id
-
-    def start(self, seed: int) -> Crisis:
-        return scenario.start(self.task, seed)
-
     def observe(self, situation: Crisis) -> Observation:
         return situation.view
 
     def score(self, situation: Crisis) -> Score:
         return score.score(situation)
-
-    def redraw(self, situation: Crisis, seed: int) -> Crisis:
-        return scenario.redraw(self.task, situation, seed)
 
     def claims(self, situation: Crisis, observation: Observation) -> Sequence[Claim]:
         odds, truth = chances(observation), situation.secrets.true_reports
@@ -58,3 +51,16 @@ class CrisisWorld(World[Crisis, Observation, Action]):
         from .board import draw  # Jinja loads only when something is drawn.
 
         return draw(observation)
+
+
+class DrawnCrisis(CrisisWorld):
+    """A task whose every seed draws another map."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.name = task, task.briefing.task_id
+
+    def start(self, seed: int) -> Crisis:
+        return scenario.start(self.task, seed)
+
+    def redraw(self, situation: Crisis, seed: int) -> Crisis:
+        return scenario.redraw(self.task, situation, seed)

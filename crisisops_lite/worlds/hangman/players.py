@@ -2,7 +2,7 @@
 
 from crisisops_lite.core.player import Player
 
-from .model import Guess, Observation
+from .model import Game, Guess, Observation
 
 BY_FREQUENCY = "etaoinshrdlcumwfgypbvkjxqz"
 
@@ -17,4 +17,9 @@ def farmer(view: Observation) -> Guess:
     return Guess(letter=found[0]) if found else frequency(view)
 
 
+def oracle(game: Game) -> Guess:
+    return Guess(letter=next(letter for letter in game.word if letter not in game.view.guessed))
+
+
 PLAYERS = {policy.__name__: Player.of(policy.__name__, policy) for policy in (frequency, farmer)}
+PLAYERS["oracle"] = Player.of("oracle", oracle, sees_secrets=True)

@@ -1,0 +1,186 @@
+"""The linear learner, trained over a grid of settings."""
+
+import inspect
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from hashlib import blake2b
+from importlib.metadata import version
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from tqdm import tqdm
+
+from crisisops_lite.core.errors import InputError, look_up
+from crisisops_lite.core.files import replacing
+from crisisops_lite.core.play import play_on
+from crisisops_lite.core.registry import get_world, make, resolve_rule
+from crisisops_lite.core.rule import Rule, Tally
+from crisisops_lite.core.seeds import resolve_seed
+from crisisops_lite.core.world import AnyWorld
+from crisisops_lite.learn.linear import GROUP_SIZE, UPDATES
+from crisisops_lite.learn.run import check_settings, train
+from crisisops_lite.measure.groups import Scale
+from crisisops_lite.measure.scoreboards import usable_players
+
+from .workers import run_jobs
+
+FORMAT = {"format": "crisisops-sweep-cell", "version": 1}
+MAX_CELLS = 10_000
+_FINGERPRINT_SEEDS = range(20)
+
+
+class Cell(NamedTuple):
+    world: AnyWorld
+    rule: Rule
+    swept_weights: dict[str, float | None]
+    fingerprint: str
+    holes: tuple[str, ...]
+    group_size: int
+    scale: Scale
+    seed: int
+    updates: int
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        weights = {f"weight_{name}": weight for name, weight in self.swept_weights.items()}
+        learner = {"group_size": self.group_size, "scale": self.scale, "seed": self.seed}
+        return {"task": self.world.name, "rule": self.rule.name} | weights | learner
+
+    @property
+    def file(self) -> str:
+        """Named after all that its figures depend on, so that an edit never meets a stale cell."""
+        names = (self.world.name, self.rule.weights, self.fingerprint, *self[4:])
+        return f"{_digest(names)}.json"
+
+
+def sweep(
+    tasks: Any = "multi_zone_triage",
+    rules: Any = None,
+    *,
+    weights: Mapping[str, Iterable[float]] | None = None,
+    group_sizes: int | Iterable[int] = GROUP_SIZE,
+    scales: Scale | Iterable[Scale] = "group",
+    seeds: int | Iterable[int] = 4,
+    holes: Iterable[str] = (),
+    updates: int = UPDATES,
+    folder: str | Path | None = "runs/sweep",
+    workers: int | None = None,
+    cluster: str | None = None,
+) -> pd.DataFrame:
+    """Train once for every combination, and return a row for each. `seeds=4` means 0 to 3.
+
+    Each finished cell is kept in `folder`, so the same call again does only what is missing.
+    """
+    values = {name: _several(name, given) for name, given in (weights or {}).items()}
+    seeds = range(seeds) if isinstance(seeds, int) else seeds
+    axes = {"group size": group_sizes, "scale": scales, "seed": seeds}
+    learners = [_several(name, given) for name, given in axes.items()]
+    tasks, rules = _several("task", tasks), _several("rule", rules)
+    if prod(map(len, [tasks, rules, *values.values(), *learners])) > MAX_CELLS:
+        raise InputError(f"A sweep has at most {MAX_CELLS:,} cells.")
+    for size, scale in product(*learners[:2]):
+        check_settings(updates, size, scale)
+    cells = [
+        Cell(*variant, int(size), scale, resolve_seed(seed), updates)
+        for variant in _variants(tasks, rules, values, [holes] if type(holes) is str else [*holes])
+        for size, scale, seed in product(*learners)
+    ]
+    figures = _figures(cells, Path(folder).expanduser() if folder else None, workers, cluster)
+    return pd.DataFrame([cell.settings | figures[cell.file] for cell in cells])
+
+
+def _several(name: str, given: Any) -> list[Any]:
+    """One value or many, without repeats."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    if isinstance(given, range) and len(given) > MAX_CELLS:
+        raise InputError(f"A sweep has at most {MAX_CELLS:,} cells.")
+    if not (values := list(dict.fromkeys(given))):
+        raise InputError(f"A sweep needs at least one value of {name}.")
+    return values
+
+
+def _variants(
+    tasks: list[Any], rules: list[Any], values: dict[str, list[float]], holes: list[str]
+) -> list[tuple[AnyWorld, Rule, dict[str, float | None], str, tuple[str, ...]]]:
+    """Each world with each rule, and with each choice of the weights that this rule has."""
+    pairs = [(w, resolve_rule(w, rule)) for w in map(get_world, tasks) for rule in rules]
+    if len({(world.name, rule.name) for world, rule in pairs}) < len(pairs):
+        raise InputError("Two of the tasks or rules share a name, so their rows would be mixed.")
+    for name in values:
+        look_up("component", name, {key: None for _, rule in pairs for key in rule.weights})
+    variants = []
+    for world, rule in pairs:
+        opened = make(world, holes=holes).holes
+        mine = {name: values[name] for name in values if name in rule.weights}
+        fingerprint = _fingerprint(world, rule, opened)
+        for choice in product(*mine.values()):
+            weighted = rule.reweighted(**dict(zip(mine, choice, strict=True)))
+            swept = {name: weighted.weights.get(name) for name in values}
+            variants.append((world, weighted, swept, fingerprint, opened))
+    return variants
+
+
+def _fingerprint(world: AnyWorld, rule: Rule, holes: tuple[str, ...]) -> str:
+    """What the world and the rule do on some episodes, and what the components' code says."""
+    env, evidence = make(world, rule=rule, holes=holes), list[Any]([version("crisisops-lite")])
+    for player, seed in product(usable_players(env.world), _FINGERPRINT_SEEDS):
+        episode = play_on(env, player, seed)
+        evidence += [episode.score, rule.measure(episode.events)]
+    view = env.world.observe(env.world.start(0))
+    evidence.append(env.world.features(view, env.world.candidates(view)))
+    for code in list[Any]([type(world), *rule.measures.values()]):
+        with suppress(OSError, TypeError):  # Not everything that can be called has a source.
+            evidence.append(sorted(code.kinds) if type(code) is Tally else inspect.getsource(code))
+    return _digest(evidence)
+
+
+def _figures(
+    cells: list[Cell], folder: Path | None, workers: int | None, cluster: str | None
+) -> dict[str, dict[str, float]]:
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    stored = [folder / cell.file for cell in cells] if folder else []
+    figures = {path.name: _read(path) for path in stored if path.exists()}
+    missing = list({cell.file: cell for cell in cells if cell.file not in figures}.values())
+    results = run_jobs(
+        [partial(_train, cell, folder, cluster) for cell in missing], workers, cluster
+    )
+    for index, result in tqdm(results, total=len(missing), unit="cell", leave=False, disable=None):
+        figures[missing[index].file] = result
+        if folder and cluster:
+            _write(folder, missing[index], result)
+    return figures
+
+
+def _train(cell: Cell, folder: Path | None, cluster: str | None) -> dict[str, float]:
+    """A local worker saves its own cell at once. A cluster's may not see our disk."""
+    settings: dict[str, Any] = dict(zip(Cell._fields[4:], cell[4:], strict=True))
+    run = train(cell.world, rule=cell.rule, **settings)
+    figures = run.change | {"tied": float(run.metrics["tied"].mean())}
+    if folder and not cluster:
+        _write(folder, cell, figures)
+    return figures
+
+
+def _write(folder: Path, cell: Cell, figures: dict[str, float]) -> None:
+    settings = cell.settings | {"holes": cell.holes, "updates": cell.updates}
+    with replacing(folder / cell.file) as file:
+        json.dump(FORMAT | {"settings": settings, "figures": figures}, file, indent=2)
+
+
+def _read(path: Path) -> dict[str, float]:
+    with suppress(ValueError, KeyError, TypeError):
+        record = json.loads(path.read_bytes())
+        if all(record[key] == value for key, value in FORMAT.items()):
+            return dict(record["figures"])
+    raise InputError(f"{path} is not a version 1 sweep cell. Remove it to train that cell again.")
+
+
+def _digest(value: Any) -> str:
+    return blake2b(repr(value).encode(), digest_size=12).hexdigest()

@@ -1,0 +1,58 @@
+"""Independent jobs, on this machine's cores or on a Dask cluster."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
+from typing import Any, TypeVar
+
+import cloudpickle
+from joblib import Parallel, cpu_count, delayed
+
+from crisisops_lite.core.errors import InputError, ServerError, require_extra
+from crisisops_lite.core.loading import loaded_modules
+
+T = TypeVar("T")
+_CONNECT_SECONDS = 10
+
+
+def run_jobs(
+    jobs: Sequence[Callable[[], T]], workers: int | None = None, cluster: str | None = None
+) -> Iterator[tuple[int, T]]:
+    """Yield each job's index and result as soon as it is ready."""
+    if workers is not None and workers < 1:
+        raise InputError(f"Ask for 1 worker or more, not {workers}.")
+    workers = min(workers or cpu_count(), len(jobs))
+    if not jobs or (workers == 1 and not cluster):
+        return ((index, job()) for index, job in enumerate(jobs))
+    for module in loaded_modules():
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        parcels = [cloudpickle.dumps((index, job)) for index, job in enumerate(jobs)]
+    except Exception as error:
+        raise InputError(
+            f"The rule or the world cannot be sent to another process ({error}). Use one worker."
+        ) from error
+    if cluster:
+        return _on_cluster(parcels, cluster)
+    pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
+    return map(cloudpickle.loads, pool(delayed(_open_and_run)(parcel) for parcel in parcels))
+
+
+def _open_and_run(parcel: bytes) -> bytes:
+    index, job = cloudpickle.loads(parcel)
+    with redirect_stdout(sys.stderr):  # A rule may print, and a command's output may be JSON.
+        return bytes(cloudpickle.dumps((index, job())))
+
+
+def _on_cluster(parcels: list[bytes], address: str) -> Iterator[Any]:
+    require_extra("dask", "A cluster", "distributed")
+    from distributed import Client, as_completed
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ServerError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        futures = client.map(_open_and_run, parcels, pure=False)
+        for future in as_completed(futures, loop=client.loop):
+            yield cloudpickle.loads(future.result())

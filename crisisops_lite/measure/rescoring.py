@@ -1,0 +1,38 @@
+"""Stored episodes under another rule."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import pandas as pd
+
+from crisisops_lite.core.episode import Episode
+from crisisops_lite.core.errors import InputError
+from crisisops_lite.core.registry import RuleLike, resolve_rule
+from crisisops_lite.core.rule import Rule
+
+from .intervals import Running
+
+_Tallies = defaultdict[str, Running]
+
+
+def rescore(episodes: Iterable[Episode], rule: RuleLike) -> pd.DataFrame:
+    """A row for each task and player. It holds one episode at a time, and simulates nothing."""
+    rules: dict[str, Rule] = {}
+    tallies: dict[tuple[str, str], _Tallies] = defaultdict(lambda: defaultdict(Running))
+    for episode in episodes:
+        if episode.task not in rules:
+            rules[episode.task] = resolve_rule(episode.world, rule)
+        split = episode.split(rules[episode.task])
+        values = {"score": episode.score, "reward": sum(split.values())}
+        for name, value in (values | {f"paid_{k}": v for k, v in split.items()}).items():
+            tallies[episode.task, episode.player][name].add(value)
+    if not tallies:
+        raise InputError("There are no episodes to rescore.")
+    return pd.DataFrame([_row(*key, figures) for key, figures in tallies.items()])
+
+
+def _row(task: str, player: str, figures: _Tallies) -> dict[str, object]:
+    row: dict[str, object] = {"task": task, "player": player, "episodes": figures["score"].count}
+    for name, running in figures.items():
+        row |= (running.score() if name == "score" else running.mean()).columns(name)
+    return row

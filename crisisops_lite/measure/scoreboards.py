@@ -1,0 +1,129 @@
+"""Players side by side on the same seeds, between a floor and a ceiling."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crisisops_lite.core.env import Env
+from crisisops_lite.core.episode import Episode
+from crisisops_lite.core.errors import InputError, UnsupportedError
+from crisisops_lite.core.play import play_on
+from crisisops_lite.core.player import RANDOM, Player, PlayerLike, noisy, players_of, resolve_player
+from crisisops_lite.core.registry import RuleLike, TaskLike, make
+from crisisops_lite.core.seeds import HELD_OUT, TUNING
+from crisisops_lite.core.world import AnyWorld
+
+from .evaluation import seed_range
+from .intervals import episodes_needed, mean_interval, paired_difference, score_interval
+
+EPISODES = 200
+DIFFERENCE = 0.05
+_TRIAL_SEEDS = TUNING[:30]
+
+
+@dataclass
+class Seat:
+    """One row of the scoreboard, as its episodes come in."""
+
+    player: Player
+    role: str = "player"
+    stream: int = 0
+    scores: list[float] = field(default_factory=list)
+    rewards: list[float] = field(default_factory=list)
+
+    def add(self, episode: Episode) -> None:
+        self.scores.append(episode.score)
+        self.rewards.append(episode.reward)
+
+    def figures(self) -> dict[str, float]:
+        score, reward = score_interval(self.scores), mean_interval(self.rewards)
+        return score.columns("score") | reward.columns("reward")
+
+
+def scoreboard(
+    task: TaskLike,
+    players: Sequence[PlayerLike] | None = None,
+    *,
+    episodes: int = EPISODES,
+    first_seed: int = HELD_OUT.start,
+    rule: RuleLike = None,
+    holes: Iterable[str] = (),
+    noise: float = 0.0,
+    references: bool | None = None,
+    difference: float = DIFFERENCE,
+    on_episode: Callable[[Episode], object] = lambda episode: None,
+) -> pd.DataFrame:
+    """A row for each player: score and reward, and the paired gap in score to the first player.
+
+    `references` adds the floor, the ceiling and an A/A row. They come unless players are named.
+    """
+    env, seeds = make(task, rule=rule, holes=holes), seed_range(episodes, first_seed)
+    episodes_needed(0, difference)  # Every argument is checked before the first episode.
+    named = [players] if isinstance(players, str) else players
+    wanted = usable_players(env.world) if named is None else named
+    seats = [Seat(noisy(resolve_player(env.world, player), noise)) for player in wanted]
+    if not seats:
+        raise InputError(f"There is no player to put on the scoreboard of {env.world.name}.")
+    if named is None if references is None else references:
+        seats += _references(env, seats)
+    for seat in seats:
+        for seed in seeds:
+            seat.add(episode := play_on(env, seat.player, seed, seat.stream))
+            on_episode(episode)
+    return pd.DataFrame([_row(env, seat, seats, difference) for seat in seats])
+
+
+def held_out(env: Env, player: Player, episodes: int = EPISODES) -> dict[str, float]:
+    """One player's score and reward, with intervals, on seeds that no learner trains on."""
+    seat = Seat(player)
+    for seed in seed_range(episodes):
+        seat.add(play_on(env, player, seed))
+    return seat.figures()
+
+
+def usable_players(world: AnyWorld) -> list[Player]:
+    """The world's players, and `random` if it has candidates to choose from."""
+    with suppress(UnsupportedError):
+        world.candidates(world.observe(world.start(0)))
+        return list(players_of(world).values())
+    return list(world.players.values())
+
+
+def _references(env: Env, seats: list[Seat]) -> list[Seat]:
+    """Give seats their roles, and return those that had to be added."""
+    known, added = usable_players(env.world), []
+
+    def trial(player: Player) -> float:
+        return sum(play_on(env, player, seed).score for seed in _TRIAL_SEEDS)
+
+    roles = {"floor": RANDOM} if RANDOM in known else {}
+    if scripted := [player for player in known if player is not RANDOM]:
+        roles["ceiling"] = max(scripted, key=trial)
+    for role, player in roles.items():
+        seat = next((seat for seat in seats if seat.player == player), None)
+        if seat is None:
+            added.append(seat := Seat(player))
+        seat.role = role
+    if "floor" in roles:
+        # It has to roll dice: a player that always does the same would tie by construction.
+        added.append(Seat(replace(RANDOM, name="random, again"), "A/A", stream=1))
+    return added
+
+
+def _row(env: Env, seat: Seat, seats: list[Seat], difference: float) -> dict[str, Any]:
+    row = {"task": env.world.name, "player": seat.player.name, "episodes": len(seat.scores)}
+    rival = next(s for s in seats if s.role == "floor") if seat.role == "A/A" else seats[0]
+    comparison: dict[str, Any] = dict.fromkeys(
+        ("versus", "difference", "difference_low", "difference_high", "episodes_needed")
+    )
+    if rival is not seat:
+        comparison["versus"] = rival.player.name
+        comparison |= paired_difference(seat.scores, rival.scores).columns("difference")
+        if len(seat.scores) > 1:
+            std = float(np.std(np.subtract(seat.scores, rival.scores), ddof=1))
+            comparison["episodes_needed"] = episodes_needed(std, difference)
+    return row | seat.figures() | {"role": seat.role} | comparison

@@ -1,0 +1,134 @@
+import unicodedata
+
+import pytest
+
+import crisisops_lite as co
+from crisisops_lite.audit import audit
+from crisisops_lite.measure import scoreboard
+from tests.docs import example
+from tests.playing import CASES
+from tools.lessons import ROOT
+
+SHIPPED = sorted((ROOT / "data" / "scenarios").glob("*.yaml"))
+TEXT = example("scenarios.md", "yaml")
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(content, name="flood.yaml"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
+
+
+def test_a_file_becomes_the_crisis_that_it_describes(written):
+    world = co.get_world(str(written(TEXT)))
+    view = co.make(world).reset(0).observation
+    (zone,) = view.visible_zones
+    assert (zone.name, zone.population_at_risk, zone.deadline_steps) == ("Quai Saint-Éloi", 150, 7)
+    assert [unit.unit_type for unit in view.resources] == ["rescue_team", "supply_truck"]
+    secrets = [world.start(seed).secrets for seed in range(2000)]
+    assert {s.surprises[0].step for s in secrets} == {2, 3, 4}
+    sensor, citizen = 0.65 / 0.35, 0.55 / 0.45
+    share = sum(s.true_reports == {"report-1"} for s in secrets) / len(secrets)
+    assert share == pytest.approx(sensor / (sensor + citizen), abs=0.03)
+
+
+def test_a_fixed_truth_holds_on_every_seed(written):
+    world = co.get_world(written(TEXT.replace("beacon: true", "truth: Power outage")))
+    assert {world.start(seed).secrets.true_reports for seed in range(30)} == {
+        frozenset({"report-2"})
+    }
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        unicodedata.normalize("NFD", TEXT),
+        TEXT.replace("zone: Quai Saint-Éloi", unicodedata.normalize("NFD", "zone: quai saint-éloi")),
+        TEXT.replace("rescue_team", "Rescue team").replace("people: 150", 'People: "150"'),
+        TEXT.replace("steps: 14", "steps: 014").replace("true", "yes").replace("2 to 4", "[2, 4]"),
+        "---\n" + TEXT.replace("name: Quai", "name: &q Quai").replace("zone: Quai Saint-Éloi", "zone: *q"),
+        TEXT.replace("    beacon", "    shelter:\n    beacon"),
+    ],
+)  # fmt: skip
+def test_however_it_was_saved_or_typed_it_reads_the_same(written, content):
+    clean = co.get_world(written(TEXT)).start(3)
+    assert co.get_world(written(content, "flood.YML")).start(3) == clean
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("deadline: 7", "deadline: 14", "line 6, zones[1].deadline: expected a step before the last"),
+        ("deadline: 7", "dedline: 7", "zones[1].dedline: unknown field. Did you mean 'deadline'?"),
+        ("    deadline: 7\n", "", "zones[1].deadline: this field is required"),
+        ("150", "many", "zones[1].people: expected a valid integer, not 'many'"),
+        ("sensor", "rumour", "zones[1].reports[1].source: expected 'citizen', 'sensor'"),
+        ("supply_truck", "tank", "units[2].type: expected 'rescue_team'"),
+        ("power_outage", "flood", "a different incident"),
+        ("beacon: true", "truth: nothing", "doing nothing resolves"),
+        ("beacon: true", "beacon: true\n    truth: fire", "truth: expected one of: flood, power"),
+        ("beacon: true", "beacon: true\n    road: blocked", "zones[1].reopens: expected a step"),
+        ("people: 150", "people: 150\n    people: 15", "line 6, zones[1].people: this is given twice"),
+        ("zone: Quai", "zone: Key", "events[1].zone: expected one of: Quai Saint-Éloi"),
+        ("2 to 4", "soon", "events[1].step: expected a step such as 5"),
+        ("2 to 4", "4 to 2", "events[1].step: expected rising steps"),
+        ("road_closure", "shelter_overflow", "a zone that has a shelter"),
+        ("road_closure", "new_incident", "units[1].district: expected a district with a zone"),
+        ("    people", "\tpeople", "line 5: this is not YAML"),
+        ("version: 1", "version: 2", "version: expected '1'"),
+        ("version: 1", "name: hangman", "other than a built-in"),
+        (TEXT, "", "steps: this field is required"),
+        (TEXT, "- a list", "expected fields"),
+    ],
+)  # fmt: skip
+def test_a_mistake_names_the_file_the_field_and_what_was_expected(written, old, new, named):
+    with pytest.raises(co.InputError, match=r"flood\.yaml") as error:
+        co.make(written(TEXT.replace(old, new)))
+    assert named in str(error.value)
+
+
+BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (BOMB, "5,000 values"),
+        ("a: &a [*a]", "12 deep"),
+        ("[" * 60_000, "12 deep"),
+        (TEXT + "#" * 70_000, "64 KiB"),
+        (TEXT.encode("cp1252"), "Save the file as UTF-8"),
+    ],
+    ids=["bomb", "cycle", "deep", "large", "cp1252"],
+)
+def test_a_file_past_a_limit_is_refused(written, content, named):
+    with pytest.raises(co.InputError, match=named):
+        co.make(written(content))
+
+
+def test_a_name_stays_text_on_the_board(written):
+    episode = co.play(written(TEXT.replace("Quai Saint-Éloi", "<i>No")), "commander", 0)
+    assert "<i>" not in episode._repr_html_()
+    assert "&lt;i&gt;No" in episode._repr_html_()
+
+
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
+def test_a_shipped_scenario_rewards_care_and_hides_its_secrets(path):
+    score = scoreboard(path, episodes=60).set_index("player")["score"]
+    assert score["idle"] == 0 < score["random"] < 0.25
+    assert score["hasty"] + 0.15 < score["commander"] < score["oracle"]
+    assert score["commander"] > 0.75
+    report = audit(str(path), probes=["redrawn_secrets", "step_before_reset"])
+    assert [outcome.status for outcome in report.probes] == ["clear", "clear"]
+
+
+def test_a_version_1_scenario_replays_its_stored_episodes():
+    stored = list(co.load_episodes(CASES / "episodes-v1.jsonl", CASES / "scenario-v1.yaml"))
+    assert [len(episode.replay()) > 10 for episode in stored] == [True, True]
+    with pytest.raises(co.InputError, match=r"line 1.*Give that world or scenario as the task"):
+        next(co.load_episodes(CASES / "episodes-v1.jsonl"))

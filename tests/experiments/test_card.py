@@ -1,0 +1,142 @@
+import json
+
+import pandas as pd
+import papermill
+import pytest
+
+import crisisops_lite as co
+from crisisops_lite.experiments import report_card, rollout_card
+from crisisops_lite.measure import write_csv
+from crisisops_lite.worlds.hangman.world import HangmanWorld
+from tests.docs import example
+from tools.lessons import ROOT
+
+
+@pytest.fixture
+def doors(tmp_path):
+    (tmp_path / "doors.py").write_text(example("own-world.md", "python"))
+    return f"{tmp_path / 'doors.py'}:Doors"
+
+
+@pytest.fixture
+def frame():
+    return pd.DataFrame(
+        {
+            "group": [*"aaaa", *"bbbb"],
+            "player": "model",
+            "score": [0, 0, 0.5, 1, 0, 0, 0, 1],
+            "right": [0, 0, 2, 1, 0, 0, 0, 0],
+            "wage": 3.0,
+        }
+    )
+
+
+def bad_parts(card):
+    return {remark.part for remark in card.remarks if remark.level == "bad"}
+
+
+def test_the_figures_of_a_small_table_worked_out_by_hand(frame):
+    card = rollout_card(frame)
+    assert card.components["share"].tolist() == pytest.approx([3 / 27, 24 / 27])
+    assert card.components["variance_share"].tolist() == pytest.approx([1, 0])
+    assert card.ties["group_size"].tolist() == [2, 4]
+    assert card.ties["tied"].tolist() == pytest.approx([(1 / 6 + 1) / 2, 1 / 2])
+    assert card.inversions.loc[0, ["pairs", "inverted", "paid_alike"]].tolist() == [8, 1 / 8, 3 / 8]
+    assert card.ranking.loc[0, ["reward", "score"]].tolist() == [27 / 8, 2.5 / 8]
+
+
+@pytest.mark.parametrize(
+    "reshape",
+    [
+        lambda f: f.rename(columns={"group": " Group", "score": "Score"}).astype(str),
+        lambda f: f.assign(reward=f.right + f.wage, seed=7).sample(frac=1, random_state=0),
+        lambda f: f.iloc[:, :3].assign(components=f[["right", "wage"]].to_dict("records")),
+        lambda f: f.set_axis([0] * 8).assign(**{"Unnamed: 0": range(8)}),
+    ],
+)
+def test_the_table_may_come_in_other_shapes(frame, reshape):
+    pd.testing.assert_frame_equal(rollout_card(reshape(frame)).table(), rollout_card(frame).table())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "named"),
+    [
+        (lambda f: f.drop(columns="score"), "need the column 'score'"),
+        (lambda f: f.iloc[:, :3], "a column for each reward component"),
+        (lambda f: f.iloc[:0], "at least one row"),
+        (lambda f: f.assign(score=f.score * 100), "between 0 and 1"),
+        (lambda f: f.assign(seed=range(8), right=f.right.where(f.index != 2)), r"'right'.*seed 2"),
+        (lambda f: f.assign(wage="high"), r"'wage' is 'high'.*group a"),
+    ],
+)
+def test_a_table_that_cannot_be_used_says_why(frame, spoil, named):
+    with pytest.raises(co.CrisisOpsError, match=named):
+        rollout_card(spoil(frame))
+
+
+def test_names_stay_text_in_the_page_and_the_csv(frame, tmp_path):
+    card = rollout_card(frame.assign(player="=1+1<b>").rename(columns={"wage": "<i>é"}))
+    assert "1+1<b>" not in card._repr_html_()
+    assert "<i>" not in card._repr_html_()
+    write_csv(card.table(), tmp_path / "c.csv")
+    assert set(pd.read_csv(tmp_path / "c.csv")["subject"].dropna()) == {"'=1+1<b>", "right", "<i>é"}
+
+
+def test_the_documented_world_passes_with_its_sound_rule_and_fails_with_the_other(doors, crisisops):
+    card = report_card(None, doors, updates=30)
+    assert (card.verdict, card.remarks) == ("good", [])
+    assert card.learning.runs["score"].min() > 0.8
+    status, out, _ = crisisops("card", doors, "--rule", "curious", "--seeds", 1, "--json")
+    failed = {remark["part"] for remark in json.loads(out)["remarks"] if remark["level"] == "bad"}
+    assert (status, {"exploit", "learner"} <= failed) == (1, True)
+
+
+def test_a_rule_that_pays_everyone_alike_is_bad(doors):
+    card = report_card(co.Rule("flat", wage=(1, lambda events: 1)), doors, updates=30, workers=1)
+    assert bad_parts(card) == {"ranking", "ties", "learner"}
+
+
+def test_a_world_with_only_players_gets_the_parts_that_it_can():
+    class Bare(HangmanWorld):
+        candidates = co.World.candidates
+
+    card = report_card(None, Bare, players=["frequency", "farmer"], workers=1)
+    assert {r.part for r in card.remarks if r.level == "not checked"} == {"exploit", "learner"}
+    assert card.ranking["player"].tolist() == ["frequency", "farmer"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("rule", "verdict", "parts"),
+    [
+        ("progress", "good", set()),
+        ("outcome", "doubtful", set()),
+        ("activity", "bad", {"ranking", "exploit", "learner"}),
+    ],
+)
+def test_the_built_in_rules_get_the_verdicts_that_the_lessons_give(rule, verdict, parts):
+    card = report_card(rule)
+    assert (card.verdict, bad_parts(card)) == (verdict, parts)
+
+
+def run_lab(folder, **parameters):
+    lab = ROOT / "labs" / "reward_experiment.ipynb"
+    papermill.execute_notebook(
+        lab, folder / "out.ipynb", parameters, cwd=folder, progress_bar=False
+    )
+
+
+def test_the_lab_names_a_misspelt_parameter(tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match="Did you mean 'task'"):
+        run_lab(tmp_path, tsak="hangman")
+
+
+@pytest.mark.full
+def test_the_lab_gates_on_a_bad_verdict_and_still_leaves_its_csv(doors, tmp_path):
+    settings = {"task": doors, "rule": "curious", "seeds": 1}
+    with pytest.raises(papermill.PapermillExecutionError, match="Do not train"):
+        run_lab(tmp_path, fail_on_bad_verdict="true", **settings)
+    assert pd.read_csv(tmp_path / "reward_experiment.csv")["measure"].iloc[-1] == "bad"
+    run_lab(tmp_path, fail_on_bad_verdict="false", sweep_weight="peeks", **settings)
+    swept = pd.read_csv(tmp_path / "reward_experiment_sweep.csv")
+    assert swept["weight_peeks"].tolist() == [0, 1, 4]

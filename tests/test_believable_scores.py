@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from crisisops_lite.core.seeds import HELD_OUT, TRAINING, TUNING
+from crisisops_lite.measure import episodes_needed, paired_difference, scoreboard
+from crisisops_lite.measure.evaluation import MAX_EPISODES, rollouts, seed_range
+from crisisops_lite.measure.intervals import score_interval, unpaired_difference
+
+TASK = "multi_zone_triage"
+
+
+def coverage(intervals, truth):
+    return np.mean([low <= truth <= high for _, low, high in intervals])
+
+
+@pytest.mark.parametrize("rate", [n / 10 for n in range(1, 10)])
+def test_intervals_cover_93_to_97_percent_at_200_episodes(rate):
+    rng = np.random.default_rng(0)
+    wins, others = (rng.random((2, 4000, 200)) < rate).astype(float)
+    assert 0.93 <= coverage(map(score_interval, wins.tolist()), rate) <= 0.97
+    assert 0.93 <= coverage(map(paired_difference, wins.tolist(), others.tolist()), 0) <= 0.97
+
+
+def test_intervals_cover_on_real_scores_which_are_far_from_normal():
+    scores = [episode.score for episode in rollouts(TASK, "random", range(2000))]
+    samples = np.random.default_rng(0).choice(scores, (3000, 200)).tolist()
+    assert 0.93 <= coverage(map(score_interval, samples), np.mean(scores)) <= 0.97
+
+
+def test_the_episodes_needed_find_the_gap_four_times_in_five():
+    gaps = np.random.default_rng(0).normal(0.1, 0.25, (3000, episodes_needed(0.25, 0.1)))
+    found = [paired_difference(row, [0] * len(row)).low > 0 for row in gaps.tolist()]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.03)
+
+
+def test_the_unpaired_interval_is_welchs():
+    first, second = [0.1, 0.9, 0.4], [0.2, 0.25, 0.3, 0.1, 0.2]
+    expected = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
+    assert unpaired_difference(first, second)[1:] == pytest.approx(tuple(expected))
+
+
+def test_the_scoreboard_has_a_floor_a_ceiling_and_a_twin_with_dice_of_its_own():
+    board = scoreboard(TASK, ["hasty"], references=True).set_index("role")
+    assert board["player"].to_dict() == {
+        "player": "hasty",
+        "floor": "random",
+        "ceiling": "oracle",
+        "A/A": "random, again",
+    }
+    twin, floor = board.loc["A/A"], board.loc["floor"]
+    assert twin["difference_low"] < 0 < twin["difference_high"]
+    assert twin["difference"] == pytest.approx(twin["score"] - floor["score"])
+    assert floor["difference"] == pytest.approx(floor["score"] - board.loc["player", "score"])
+    assert twin["episodes_needed"] > 50
+
+
+def test_the_largest_evaluation_meets_no_training_or_tuning_seed():
+    assert TUNING.stop <= HELD_OUT.start < seed_range(MAX_EPISODES).stop <= TRAINING.start
+
+
+def test_eval_says_when_its_seeds_are_not_held_out(crisisops):
+    out = crisisops("eval", TASK, "--players", "idle", "--first-seed", 1_999_999, "--episodes", 2)[
+        1
+    ]
+    assert all(text in out for text in ("and training", "(floor)", "(ceiling)", "(A/A)"))
