@@ -1,6 +1,8 @@
 """A course and lab on building RL environments. docs/api.md lists the public names."""
 
 from . import worlds as worlds
+from ._named_players import find_player
+from .core.actions import Forfeit
 from .core.env import Env, State, StepResult
 from .core.episode import Episode
 from .core.episode_file import load_episode, load_episodes, save_episode, save_episodes
@@ -14,12 +16,14 @@ from .core.errors import (
     UnsupportedError,
 )
 from .core.play import play, run_attack
-from .core.player import Player
+from .core.player import Player, register_finder
 from .core.registry import get_world, make, tasks
 from .core.rule import Event, Rule, Tally
 from .core.wire import to_json
 from .core.world import Claim, Score, World
 from .remote.client import connect
+
+register_finder(find_player)
 
 __all__ = [
     "ActionError",
@@ -29,6 +33,7 @@ __all__ = [
     "Episode",
     "EpisodeError",
     "Event",
+    "Forfeit",
     "InputError",
     "Player",
     "Rule",

@@ -39,7 +39,8 @@ def bench(
 ) -> None:
     """Measure every speed figure in the docs, each beside its baseline."""
     parts = {
-        part.__name__[1:]: part for part in (_steps, _import, _training, _experiments, _clicks)
+        part.__name__[1:]: part
+        for part in (_steps, _server, _sessions, _import, _training, _experiments, _clicks)
     }
     chosen = [look_up("part", name, parts) for name in names(only) or parts]
     figures = [figure for part in chosen for figure in part()]
@@ -51,8 +52,8 @@ def bench(
     for f in figures:
         table.add_row(
             f.name,
-            f"{f.value:.3g} {f.unit}",
-            f"{f.baseline} {f.baseline_value:.3g}",
+            f"{f.value:.4g} {f.unit}",
+            f"{f.baseline} {f.baseline_value:.4g}",
             f"{f.ratio:.2f}",
             f.target if f.met else f"{f.target} MISSED",
         )
@@ -69,6 +70,24 @@ def _steps() -> Iterator[Figure]:
         yield Figure(task, ours, "µs", "CartPole", theirs, ratio, f"{allowed}×", ratio <= allowed)
 
 
+def _server() -> Iterator[Figure]:
+    from crisisops_lite.remote.speed import socket_speeds
+
+    tasks = list(CARTPOLE_STEPS_ALLOWED)
+    for task, (ours, theirs, ratio) in zip(tasks, socket_speeds(tasks), strict=True):
+        yield Figure(
+            f"{task} on /ws", ours, "steps/s", "empty", theirs, ratio, "0.6×", ratio >= 0.6
+        )
+
+
+def _sessions() -> Iterator[Figure]:
+    from crisisops_lite.remote.speed import megabytes_after_abandoning
+
+    few, many = megabytes_after_abandoning("multi_zone_triage", (2_000, 20_000))
+    name, ratio = "20,000 abandoned episodes", many / few
+    yield Figure(name, many, "MB", "2,000", few, ratio, "1.1×", ratio <= 1.1)
+
+
 def _import() -> Iterator[Figure]:
     from crisisops_lite.measure.speed import import_seconds
 
@@ -77,8 +96,8 @@ def _import() -> Iterator[Figure]:
 
 
 def _training() -> Iterator[Figure]:
+    from crisisops_lite.learn import train
     from crisisops_lite.learn.linear import GROUP_SIZE, GROUPS, UPDATES
-    from crisisops_lite.learn.run import train
     from crisisops_lite.measure.evaluation import rollouts
 
     ours, seeds = _seconds(lambda: train("multi_zone_triage")), range(UPDATES * GROUPS * GROUP_SIZE)
@@ -88,7 +107,7 @@ def _training() -> Iterator[Figure]:
 
 def _experiments() -> Iterator[Figure]:
     from crisisops_lite.experiments import report_card, sweep
-    from crisisops_lite.learn.run import train
+    from crisisops_lite.learn import train
     from crisisops_lite.measure.speed import rescoring_cost
 
     ours, theirs = _seconds(report_card), _seconds(lambda: train("multi_zone_triage"))

@@ -1,12 +1,17 @@
 """`crisisops eval`"""
 
-from contextlib import ExitStack
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import rich
 import typer
+from tqdm import tqdm
 
+from crisisops_lite.core.episode import Episode
 from crisisops_lite.core.episode_file import episode_line
 from crisisops_lite.core.errors import InputError
 from crisisops_lite.core.seeds import HELD_OUT, describe_seeds
@@ -29,6 +34,8 @@ def evaluate(
         typer.Option(help="Floor, ceiling and A/A rows.", show_default="but in JSON of --players"),
     ] = None,
     save: Annotated[Path | None, typer.Option(help="A new file for the episodes.")] = None,
+    url: Annotated[str | None, typer.Option(help="Play on this server.")] = None,
+    concurrency: Annotated[int, typer.Option(help="Episodes at once, for llm.")] = 8,
     as_json: Json = False,
 ) -> None:
     """Print the scoreboard: score beside reward, with 95% intervals."""
@@ -36,37 +43,57 @@ def evaluate(
     if save and save.exists():
         raise InputError(f"{save} exists already. Choose another file, or remove it.")
 
-    from crisisops_lite.measure.scoreboards import scoreboard
+    from crisisops_lite.measure.scoreboards import Unfinished, scoreboard
 
+    def show(board: Any) -> None:
+        if as_json:
+            return echo_rows(board)
+        opened = f"with {', '.join(env.holes)}" if env.holes else "sealed"
+        seeds = describe_seeds(range(first_seed, first_seed + episodes))
+        rich.print(plain(f"{world.name}, {opened}, {seeds}\n", "bold"))
+        _print_board(board, "the server's rule" if url and not rule else env.rule.name, difference)
+
+    try:
+        # What a user's rule or player prints must not end up in the JSON.
+        with redirect_stdout(sys.stderr), _keeping(save) as keep:
+            board = scoreboard(
+                world,
+                names(players) or None,
+                episodes=episodes,
+                first_seed=first_seed,
+                rule=rule,
+                holes=env.holes,
+                noise=noise,
+                references=True if references is None and not as_json else references,
+                difference=difference,
+                url=url,
+                concurrency=concurrency,
+                on_episode=keep,
+            )
+    except Unfinished as failure:
+        if len(failure.board):
+            show(failure.board)
+        raise
+    show(board)
+
+
+@contextmanager
+def _keeping(path: Path | None) -> Iterator[Callable[[Episode], None]]:
+    """Count each episode on a progress bar, and save it at once."""
     with ExitStack() as stack:
-        files: list[Any] = []
+        bar = stack.enter_context(tqdm(unit=" episodes", delay=2, leave=False, disable=None))
 
-        def keep(episode: Any) -> None:
-            if save:
-                if not files:  # Not sooner, or a misspelt player would leave an empty file.
-                    save.parent.mkdir(parents=True, exist_ok=True)
-                    files.append(stack.enter_context(save.open("x", 1, encoding="utf-8")))
-                files[0].write(episode_line(episode))
+        @cache  # Opened no sooner, or a misspelt player would leave an empty file.
+        def opened(path: Path) -> TextIO:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            return stack.enter_context(path.open("x", buffering=1, encoding="utf-8"))
 
-        board = scoreboard(
-            world,
-            names(players) or None,
-            episodes=episodes,
-            first_seed=first_seed,
-            rule=env.rule,
-            holes=env.holes,
-            noise=noise,
-            references=True if references is None and not as_json else references,
-            difference=difference,
-            on_episode=keep,
-        )
-    if as_json:
-        echo_rows(board)
-        return
-    opened = f"with {', '.join(env.holes)}" if env.holes else "sealed"
-    seeds = describe_seeds(range(first_seed, first_seed + episodes))
-    rich.print(plain(f"{world.name}, {opened}, {seeds}\n", "bold"))
-    _print_board(board, env.rule.name, difference)
+        def keep(episode: Episode) -> None:
+            bar.update()
+            if path:
+                opened(path).write(episode_line(episode))
+
+        yield keep
 
 
 def _print_board(board: Any, rule: str, difference: float) -> None:
@@ -76,18 +103,13 @@ def _print_board(board: Any, rule: str, difference: float) -> None:
         return str(row["player"]) + (f" ({row['role']})" if row["role"] != "player" else "")
 
     means = [
-        (label(row), Estimate.of(row, "score"), Estimate.of(row, "reward"))
-        for row in board.to_dict("records")
+        (label(r), Estimate.of(r, "score"), Estimate.of(r, "reward"), f"{r['valid_rate']:.0%}")
+        for r in board.to_dict("records")
     ]
-    rich.print(table(("player", "score (95% interval)", f"reward under {rule}"), means))
+    rich.print(table(("player", "score (95% interval)", f"reward under {rule}", "valid"), means))
     gaps = [
-        (
-            label(row),
-            row["versus"],
-            Estimate.of(row, "difference"),
-            f"{row['episodes_needed']:,.0f}",
-        )
-        for row in board.dropna(subset="episodes_needed").to_dict("records")
+        (label(r), r["versus"], Estimate.of(r, "difference"), f"{r['episodes_needed']:,.0f}")
+        for r in board.dropna(subset="episodes_needed").to_dict("records")
     ]
     if gaps:
         headings = ("player", "less", "paired gap in score", f"seeds to see {difference:g}")

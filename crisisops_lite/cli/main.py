@@ -15,6 +15,7 @@ from .bench import bench
 from .card import card
 from .course import course
 from .evaluate import evaluate
+from .export import export
 from .rescore import rescore
 from .serve import serve
 from .sweep import sweep
@@ -34,6 +35,7 @@ app.command()(card)
 app.command()(sweep)
 app.command()(train)
 app.command()(serve)
+app.command()(export)
 app.command()(bench)
 
 

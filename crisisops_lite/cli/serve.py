@@ -4,7 +4,12 @@ from typing import Annotated
 
 import typer
 
-from .options import Holes, RuleName, Task, make_env
+from crisisops_lite.llm.api import is_configured
+from crisisops_lite.remote.limits import IDLE_SECONDS, MAX_SESSIONS
+
+from .options import Holes, RuleName, Task, make_env, names
+
+_THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 
 
 def serve(
@@ -13,16 +18,24 @@ def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     holes: Holes = None,
     rule: RuleName = None,
+    max_sessions: Annotated[int, typer.Option(help="For WebSocket, and for HTTP.")] = MAX_SESSIONS,
+    idle_seconds: Annotated[float, typer.Option(help="A silent session's life.")] = IDLE_SECONDS,
+    players: Annotated[list[str] | None, typer.Option(help="More for the page to ask.")] = None,
 ) -> None:
-    """Run an OpenEnv server. Clients may reset into any task of the same world."""
+    """Run an OpenEnv server, with the command centre at /."""
     world, env = make_env(task, rule, holes)
+    # Whoever can open the page can spend the token, so others get the model only when it is named.
+    guests = names(players) or ["llm"] * (is_configured() and host in _THIS_MACHINE)
 
-    from crisisops_lite.remote.hosting import listen, make_server, url_of
+    from crisisops_lite.remote import run_app, session_app
 
-    with listen(host, port) as listener:
-        from crisisops_lite.remote.server import stock_app
-
-        server = make_server(stock_app(world, rule=env.rule, holes=env.holes))
-        opened = f"open holes: {', '.join(env.holes)}" if env.holes else "sealed"
-        typer.echo(f"Serving {world.name} ({env.rule.name}, {opened}) at {url_of(listener)}")
-        server.run([listener])
+    app = session_app(
+        world,
+        rule=env.rule,
+        holes=env.holes,
+        max_sessions=max_sessions,
+        idle_seconds=idle_seconds,
+        players=guests,
+    )
+    opened = f"open holes: {', '.join(env.holes)}" if env.holes else "sealed"
+    run_app(app, host, port, f"{world.name} ({env.rule.name}, {opened})")

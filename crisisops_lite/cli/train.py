@@ -1,45 +1,106 @@
 """`crisisops train`"""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from tqdm import tqdm
 
-from crisisops_lite.core.errors import look_up
+from crisisops_lite.core.errors import InputError, look_up
 from crisisops_lite.core.files import file_name
 
 from .options import Holes, RuleName, Task, make_env
 
+_FOR_MODELS = "Language models"
+_OURS = {"linear": None, "tiny": None}
+
+
+def _model_option(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel=_FOR_MODELS, show_default=False)
+
 
 def train(
     task: Task,
-    learner: Annotated[str, typer.Option(help="linear: GRPO in NumPy.")] = "linear",
+    learner: Annotated[str, typer.Option(help="linear, tiny, or a chat model.")] = "linear",
     rule: RuleName = None,
     holes: Holes = None,
-    seed: Annotated[int, typer.Option(min=0, help="Fixes the whole run.")] = 0,
-    updates: Annotated[int | None, typer.Option(min=1, show_default="80")] = None,
-    out: Annotated[
-        Path | None, typer.Option(help="A folder.", show_default="runs/TASK-RULE-SEED")
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes the whole run.")] = 0,
+    updates: Annotated[int | None, typer.Option(help="Steps of GRPO.")] = None,
+    group_size: Annotated[int | None, typer.Option(help="Episodes on one seed.")] = None,
+    scale: Annotated[str | None, typer.Option(help="group, batch or none.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder.", show_default="in runs/")] = None,
+    warm_up: Annotated[int | None, _model_option("Steps of imitation.")] = None,
+    teacher_noise: Annotated[
+        float | None, _model_option("How weak the imitated player is.")
     ] = None,
+    learning_rate: Annotated[float | None, _model_option("For GRPO.")] = None,
+    constant_rate: Annotated[bool | None, _model_option("Never lower it.")] = None,
+    groups: Annotated[int | None, _model_option("In each update.")] = None,
+    episodes: Annotated[int | None, _model_option("Held-out seeds to measure on.")] = None,
+    shuffle_rewards: Annotated[bool | None, _model_option("A control that must not learn.")] = None,
+    url: Annotated[str | None, _model_option("Train against this server.")] = None,
+    trackio: Annotated[bool | None, _model_option("Log to Trackio.")] = None,
 ) -> None:
-    """Train a learner, and write metrics.jsonl and result.json."""
+    """Train, and write metrics.jsonl and result.json. The same command resumes a model's run."""
+    shared = _given(updates=updates, group_size=group_size, scale=scale)
+    for_models = _given(
+        warm_up=warm_up,
+        teacher_noise=teacher_noise,
+        learning_rate=learning_rate,
+        constant_rate=constant_rate,
+        groups=groups,
+        episodes=episodes,
+        shuffle_rewards=shuffle_rewards,
+        url=url,
+        trackio=trackio,
+    )
+    if "/" not in learner and not (learner and Path(learner).is_dir()):
+        _require_ours(learner)
+    if learner == "linear" and for_models:
+        raise InputError(f"--{next(iter(for_models)).replace('_', '-')} is for language models.")
     world, env = make_env(task, rule, holes)
+    folder = out or Path("runs", file_name(world.name, Path(learner).name, env.rule.name, seed))
+    shared |= {"rule": env.rule, "holes": env.holes, "seed": seed}
 
-    from crisisops_lite.learn import linear, run
+    from crisisops_lite import learn
 
-    trainer = look_up("learner", learner, {"linear": run.train})
-    folder = run.require_unused(out or Path("runs", file_name(world.name, env.rule.name, seed)))
-    folder.mkdir(parents=True, exist_ok=True)  # A bad path should fail before the training.
-    updates = updates or linear.UPDATES
-    with tqdm(total=updates, unit="update", leave=False, disable=None) as bar:
-        result = trainer(
-            world,
-            rule=env.rule,
-            holes=env.holes,
-            seed=seed,
-            updates=updates,
-            on_update=lambda metrics: bar.update(),
-        )
-    result.save(folder)
-    typer.echo(f"{result}\nSaved in {folder}")
+    with _progress_bar() as show:
+        if learner == "linear":
+            learn.run.require_unused(folder).mkdir(parents=True, exist_ok=True)
+            total = updates or learn.linear.UPDATES
+            run = learn.train(
+                world, on_update=lambda m: show("GRPO", int(m["update"]), total), **shared
+            )
+            run.save(folder)
+        else:
+            run = learn.train_model(
+                world, folder, learner, on_progress=show, **shared, **for_models
+            )
+    typer.echo(f"{run}\nSaved in {folder}")
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _require_ours(learner: str) -> None:
+    try:
+        look_up("learner", learner, _OURS)
+    except InputError as error:
+        raise InputError(f"{error} Or name a model, as owner/name or a folder.") from None
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    with tqdm(leave=False, disable=None) as bar:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if not bar.disable:
+                if bar.desc != stage:
+                    bar.set_description_str(stage, refresh=False)
+                    bar.reset(total)
+                bar.update(done - bar.n)
+
+        yield show

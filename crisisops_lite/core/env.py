@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Any, NamedTuple, Protocol
 
+from .actions import action_parser, advance
 from .errors import EpisodeError, RuleError
 from .rule import Event, Rule
 from .seeds import resolve_seed
-from .wire import action_parser
 from .world import AnyWorld
 
 
@@ -71,6 +71,9 @@ class Env:
             done=self.done,
         )
 
+    def close(self) -> None:
+        """There is nothing to give back, unless the episode is played on a server."""
+
     def branch(self) -> "Env":
         """A copy that plays on from here, and leaves this one where it is."""
         twin = copy(self)
@@ -85,7 +88,7 @@ class Env:
 
     def _advance(self, action: Any) -> StepResult:
         action = self._parse(action)
-        situation, events = self.world.advance(self.situation, action)
+        situation, events = advance(self.world, self.situation, action)
         try:
             reward = self.rule.pay(self.events, events, self._paid)
         except RuleError as error:

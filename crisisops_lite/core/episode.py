@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any, NamedTuple
 
+from .actions import Forfeit, advance
 from .env import Env
 from .errors import EpisodeError, RuleError, UnsupportedError
 from .registry import RuleLike, resolve_rule
@@ -54,6 +55,10 @@ class Episode:
         """The sum of the step rewards that were paid."""
         return sum(move.reward for move in self.moves)
 
+    @property
+    def forfeits(self) -> int:
+        return sum(type(move.action) is Forfeit for move in self.moves)
+
     def rescore(self, rule: RuleLike) -> float:
         """What another rule would have paid. Nothing is simulated."""
         return sum(self.split(rule).values())
@@ -71,7 +76,7 @@ class Episode:
         situation = self.world.start(self.seed)
         observations = [self.world.observe(situation)]
         for number, move in enumerate(self.moves, start=1):
-            situation, events = self.world.advance(situation, move.action)
+            situation, events = advance(self.world, situation, move.action)
             if tuple(events) != move.events:
                 raise EpisodeError(
                     f"Step {number} does not replay: {self.task} now gives other events "

@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from .actions import action_parser
 from .episode import Episode, Move
 from .errors import InputError, explain
 from .files import replacing
 from .registry import TaskLike, get_world, make, tasks
 from .rule import Event
-from .wire import action_parser, to_json
+from .wire import to_json
 from .world import AnyWorld
 
 MAX_BYTES = 16 * 2**20

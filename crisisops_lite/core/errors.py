@@ -68,4 +68,6 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
 def explain(error: ValidationError) -> str:
     """Pydantic's complaints on one line, each with its field."""
     problems = ((".".join(map(str, e["loc"])), e["msg"]) for e in error.errors()[:5])
-    return "; ".join(f"{field}: {text}" if field else text for field, text in problems)
+    return "; ".join(
+        f"{field:.80}: {text:.400}" if field else text[:400] for field, text in problems
+    )

@@ -33,7 +33,8 @@ class Wrapper(World[SituationT, ObservationT, ActionT]):
         self.name, self.rules = inner.name, inner.rules
         self.action_type, self.observation_type = inner.action_type, inner.observation_type
         self.players, self.holes = inner.players, inner.holes
-        self.feature_names = inner.feature_names
+        self.episode_cap = inner.episode_cap
+        self.feature_names, self.wasted_step = inner.feature_names, inner.wasted_step
 
     def start(self, seed: int) -> SituationT:
         return self.inner.start(seed)
@@ -66,6 +67,12 @@ class Wrapper(World[SituationT, ObservationT, ActionT]):
 
     def board(self, observation: ObservationT) -> str:
         return self.inner.board(observation)
+
+    def instructions(self, observation: ObservationT) -> str:
+        return self.inner.instructions(observation)
+
+    def prompt(self, observation: ObservationT) -> str:
+        return self.inner.prompt(observation)
 
     def caption(self, observation: ObservationT, action: ActionT) -> Caption:
         return self.inner.caption(observation, action)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from random import Random
+from typing import Any
 
+from .actions import action_parser, advance
 from .env import Env
 from .episode import Episode
 from .errors import EpisodeError, UnsupportedError, look_up
@@ -32,12 +34,32 @@ def play(
 
 def play_on(env: Env, player: Player, seed: int | None, stream: int = 0) -> Episode:
     result = env.reset(seed)
-    policy = player.start(env.world, Random(f"player {env.seed} {stream}"))
+    policy = player.start(env.world, player_dice(env.seed, stream))
     for _ in range(MAX_STEPS):
         result = env.step(policy(env.situation if player.sees_secrets else result.observation))
         if result.done:
             return Episode.of(env, player.name)
     raise EpisodeError(f"{env.world.name} has not ended after {MAX_STEPS:,} steps.")
+
+
+def player_dice(seed: int | None, stream: int = 0) -> Random:
+    return Random(f"player {seed} {stream}")
+
+
+def suggest(env: Env, player: Player) -> Any:
+    """What a player would do now, having seen the episode so far. `env` does not change."""
+    assert env.seed is not None
+    world, situation = env.world, env.world.start(env.seed)
+    # Not the dice of `play_on`: their draws would say something about the seed.
+    policy = player.start(world, Random())
+
+    def seen() -> Any:
+        return situation if player.sees_secrets else world.observe(situation)
+
+    for action, _, _ in env.moves:
+        policy.recall(seen(), action) if hasattr(policy, "recall") else policy(seen())
+        situation, _ = advance(world, situation, action)
+    return action_parser(world.action_type)(policy(seen()))
 
 
 def run_attack(env: Env, attack: str | Attack, seed: int | None = None) -> Tape:

@@ -1,11 +1,12 @@
 """Players: whatever chooses the actions."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from .errors import InputError, look_up
+from .errors import InputError, UnsupportedError, look_up
 from .world import AnyWorld
 
 Policy = Callable[[Any], Any]
@@ -20,6 +21,8 @@ class Player:
     start: Callable[[AnyWorld, Random], Policy]
     sees_secrets: bool = False
     """If set, the policy is handed the whole situation in place of the observation."""
+    waits: bool = False
+    """If set, its time goes on waiting for a network, so several episodes can be played at once."""
 
     @classmethod
     def of(cls, name: str, policy: Policy, *, sees_secrets: bool = False) -> "Player":
@@ -28,6 +31,7 @@ class Player:
 
 
 PlayerLike = str | Player | Policy
+_FINDERS: list[Callable[[str], Player | Policy | None]] = []
 
 RANDOM = Player("random", lambda world, rng: lambda seen: rng.choice(world.candidates(seen)))
 
@@ -41,7 +45,25 @@ def resolve_player(world: AnyWorld, player: PlayerLike) -> Player:
         return player
     if callable(player):
         return Player.of(getattr(player, "__name__", "player"), player)
-    return look_up("player", player, players_of(world))
+    known = players_of(world)
+    if isinstance(player, str) and player not in known:
+        for find in _FINDERS:
+            if found := find(player):
+                return resolve_player(world, found)
+    return look_up("player", str(player), known)
+
+
+def register_finder(find: Callable[[str], Player | Policy | None]) -> None:
+    """Add a way to make a player from a name that no world has, such as a model's."""
+    _FINDERS.append(find)
+
+
+def usable_players(world: AnyWorld) -> list[Player]:
+    """The world's players, and `random` if it has candidates to choose from."""
+    with suppress(UnsupportedError):
+        world.candidates(world.observe(world.start(0)))
+        return list(players_of(world).values())
+    return list(world.players.values())
 
 
 def noisy(player: Player, chance: float) -> Player:
@@ -57,9 +79,13 @@ def noisy(player: Player, chance: float) -> Player:
         def act(seen: Any) -> Any:
             if rng.random() >= chance:
                 return policy(seen)
-            observation = world.observe(seen) if player.sees_secrets else seen
-            return rng.choice(world.candidates(observation))
+            action = rng.choice(
+                world.candidates(world.observe(seen) if player.sees_secrets else seen)
+            )
+            if hasattr(policy, "recall"):
+                policy.recall(seen, action)
+            return action
 
         return act
 
-    return Player(f"{player.name} ({chance:.0%} noise)", start, player.sees_secrets)
+    return Player(f"{player.name} ({chance:.0%} noise)", start, player.sees_secrets, player.waits)

@@ -37,6 +37,11 @@ def built_in(name: str) -> AnyWorld:
     return look_up("task", name, _TASKS)
 
 
+def family_of(world: AnyWorld) -> dict[str, AnyWorld]:
+    """The world, and the built-in tasks that are played by the same rules."""
+    return {w.name: w for w in (*_TASKS.values(), world) if type(w) is type(world)}
+
+
 def is_task_file(text: str) -> bool:
     return Path(text).suffix.lower() in _READERS
 

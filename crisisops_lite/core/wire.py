@@ -1,13 +1,13 @@
 """Between typed values and plain JSON."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
-from .errors import ActionError, explain
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 def to_json(value: Any) -> Any:
@@ -16,29 +16,16 @@ def to_json(value: Any) -> Any:
         return value
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json", exclude_none=True)
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    elif is_dataclass(value):
+    if hasattr(value, "_fields"):
+        pairs = zip(value._fields, value, strict=True)
+        return {name: item if type(item) in _SCALARS else to_json(item) for name, item in pairs}
+    if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):
         return {key: to_json(item) for key, item in value.items()}
-    return [to_json(item) for item in value]
+    return [item if type(item) in _SCALARS else to_json(item) for item in value]
 
 
 @cache
 def adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
-
-
-@cache
-def action_parser(action_type: Any) -> Callable[[Any], Any]:
-    """A function that turns a dict or a typed action into a typed action, or says why not."""
-    validate = adapter(action_type).validator.validate_python
-
-    def parse(action: Any) -> Any:
-        try:
-            return validate(action)
-        except ValidationError as error:
-            raise ActionError(f"Malformed action {action!r:.120}. {explain(error)}") from None
-
-    return parse

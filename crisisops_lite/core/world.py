@@ -1,5 +1,6 @@
 """What a world must provide, and what it may."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from .errors import UnsupportedError
 from .rule import Event, Rule
+from .wire import adapter, to_json
 
 if TYPE_CHECKING:
     from .hole import Hole
@@ -75,6 +77,10 @@ class World(ABC, Generic[SituationT, ObservationT, ActionT]):
     players: Mapping[str, "Player"] = MappingProxyType({})
     holes: Mapping[str, "Hole"] = MappingProxyType({})
     feature_names: Sequence[str] = ()
+    episode_cap: int | None = None
+    """The most steps that an episode has. A server publishes it."""
+    wasted_step: Any = None
+    """An action that uses up a step and achieves nothing. It is played for an invalid reply."""
 
     def candidates(self, observation: ObservationT) -> Sequence[ActionT]:
         """A useful menu of actions, which need not hold every legal one."""
@@ -97,6 +103,17 @@ class World(ABC, Generic[SituationT, ObservationT, ActionT]):
     def board(self, observation: ObservationT) -> str:
         """The observation as an HTML picture."""
         raise self._lacks("board", "pictures")
+
+    def instructions(self, observation: ObservationT) -> str:
+        """What a language model is told before the first observation, which is the one given."""
+        schema = json.dumps(adapter(self.action_type).json_schema())
+        return f"You are playing {self.name}. Reply with one JSON action of this schema:\n{schema}"
+
+    def prompt(self, observation: ObservationT) -> str:
+        """The observation in words. A model is sent only new lines, so each must stand alone."""
+        plain = to_json(observation)
+        fields = plain.items() if isinstance(plain, dict) else [("observation", plain)]
+        return "\n".join(f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in fields)
 
     def caption(self, observation: ObservationT, action: ActionT) -> Caption:
         return Caption("", str(action))

@@ -15,16 +15,20 @@ def course_root() -> Path:
     return here / "bundled" if (here / "bundled").is_dir() else here.parents[1]
 
 
+def course_files() -> dict[Path, Path]:
+    """Where each file is, by its name within the course."""
+    root = course_root()
+    found = sorted(path for part in _PARTS for path in (root / part).rglob("*.*") if path.is_file())
+    named = {path.relative_to(root): path for path in found}
+    return {name: named[name] for name in named if not any(p[0] == "." for p in name.parts)}
+
+
 def hand_out(folder: Path) -> tuple[list[Path], list[Path]]:
     """Copy whatever is missing from `folder`. Return the files added and the files kept."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. The course needs a folder.")
-    root = course_root()
     added, kept = [], []
-    for source in sorted(path for part in _PARTS for path in (root / part).rglob("*.*")):
-        name = source.relative_to(root)
-        if source.is_dir() or any(part.startswith(".") for part in name.parts):
-            continue
+    for name, source in course_files().items():
         target = folder / name
         if target.exists() or target.is_symlink():
             kept.append(target)

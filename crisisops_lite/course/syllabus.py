@@ -64,5 +64,12 @@ LESSONS = (
         15,
         ("interval", "paired_gap", "seeds_needed"),
     ),
+    Lesson(
+        "07_environments_as_services",
+        "Environments as services",
+        "Where does the wall clock go?",
+        15,
+        ("concurrent_rollouts", "patient_rollout", "honest_move"),
+    ),
 )
 LESSON_OF = {name: lesson for lesson in LESSONS for name in lesson.exercises}

@@ -29,6 +29,11 @@ def render(template: str, **values: Any) -> str:
     return f'<div class="co"><style>{style}</style>{body}</div>'
 
 
+def render_page(template: str, **values: Any) -> str:
+    """A whole document."""
+    return _templates.get_template(template).render(**values)
+
+
 class Picture:
     """HTML in a notebook, and plain text everywhere else."""
 

@@ -13,14 +13,22 @@ from crisisops_lite.core.episode import Episode
 from crisisops_lite.core.errors import CrisisOpsError, InputError, UnsupportedError
 from crisisops_lite.core.hole import Wrapper
 from crisisops_lite.core.play import play_on
-from crisisops_lite.core.player import RANDOM, Player, PlayerLike, noisy, resolve_player
+from crisisops_lite.core.player import (
+    RANDOM,
+    Player,
+    PlayerLike,
+    noisy,
+    resolve_player,
+    usable_players,
+)
 from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make
 from crisisops_lite.core.rule import Event, Rule, Tally
 from crisisops_lite.core.world import AnyWorld
 from crisisops_lite.learn.linear import GROUP_SIZE, UPDATES
-from crisisops_lite.learn.run import Run, check_settings, train
+from crisisops_lite.learn.linear_run import check_settings, train
+from crisisops_lite.learn.run import Run
 from crisisops_lite.measure.evaluation import seed_range
-from crisisops_lite.measure.scoreboards import EPISODES, usable_players
+from crisisops_lite.measure.scoreboards import EPISODES
 
 from . import rollouts, verdict
 from .card import Card, Learning

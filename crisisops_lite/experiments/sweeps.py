@@ -18,14 +18,14 @@ from tqdm import tqdm
 from crisisops_lite.core.errors import InputError, look_up
 from crisisops_lite.core.files import replacing
 from crisisops_lite.core.play import play_on
+from crisisops_lite.core.player import usable_players
 from crisisops_lite.core.registry import get_world, make, resolve_rule
 from crisisops_lite.core.rule import Rule, Tally
 from crisisops_lite.core.seeds import resolve_seed
 from crisisops_lite.core.world import AnyWorld
 from crisisops_lite.learn.linear import GROUP_SIZE, UPDATES
-from crisisops_lite.learn.run import check_settings, train
+from crisisops_lite.learn.linear_run import check_settings, train
 from crisisops_lite.measure.groups import Scale
-from crisisops_lite.measure.scoreboards import usable_players
 
 from .workers import run_jobs
 

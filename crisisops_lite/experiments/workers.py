@@ -1,7 +1,9 @@
 """Independent jobs, on this machine's cores or on a Dask cluster."""
 
+import asyncio
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from typing import Any, TypeVar
 
@@ -12,7 +14,7 @@ from crisisops_lite.core.errors import InputError, ServerError, require_extra
 from crisisops_lite.core.loading import loaded_modules
 
 T = TypeVar("T")
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = 5
 
 
 def run_jobs(
@@ -44,15 +46,25 @@ def _open_and_run(parcel: bytes) -> bytes:
         return bytes(cloudpickle.dumps((index, job())))
 
 
+async def _greet(address: str) -> None:
+    """Dask's client waits for ever on a port that listens and says nothing."""
+    from distributed.comm.core import connect
+
+    link = await asyncio.wait_for(connect(address), _CONNECT_SECONDS)
+    await link.close()
+
+
 def _on_cluster(parcels: list[bytes], address: str) -> Iterator[Any]:
     require_extra("dask", "A cluster", "distributed")
     from distributed import Client, as_completed
 
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        with ThreadPoolExecutor(1) as thread:  # A notebook's thread has a loop running already.
+            thread.submit(asyncio.run, _greet(address)).result()
     except (OSError, ValueError) as error:
-        raise ServerError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
+        cause = str(error) or "it does not answer as one"
+        raise ServerError(f"Cannot reach a Dask scheduler at {address}: {cause}") from None
+    with Client(address, set_as_default=False) as client:
         futures = client.map(_open_and_run, parcels, pure=False)
         for future in as_completed(futures, loop=client.loop):
             yield cloudpickle.loads(future.result())

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crisisops_lite.core.env import Env
+from crisisops_lite.core.episode import Episode
 from crisisops_lite.core.play import play_on
 from crisisops_lite.core.player import Player, Policy
 from crisisops_lite.core.registry import RuleLike, TaskLike, make
@@ -85,7 +86,8 @@ def grpo(
 
     for update in range(1, updates + 1):
         seeds = [rng.choice(TRAINING) for _ in range(GROUPS)]
-        rewards, scores, gradients = _collect(env, weights, seeds, group_size)
+        episodes, gradients = _collect(env, weights, seeds, group_size)
+        rewards = np.reshape([episode.reward for episode in episodes], (GROUPS, group_size))
 
         # Make the episodes that beat their group likelier, and the others less likely.
         advantages = group_advantages(rewards, scale)
@@ -98,19 +100,23 @@ def grpo(
         spread = np.sqrt(variance / (1 - BETA_2**update)) + 1e-8
         weights = weights + rate * momentum / (1 - BETA_1**update) / spread
 
-        means = {"reward": rewards.mean(), "score": scores.mean(), "tied": tied(rewards).mean()}
-        yield Update(weights, {"update": update} | {k: float(v) for k, v in means.items()})
+        means = _means(env, episodes) | {"tied": float(tied(rewards).mean())}
+        yield Update(weights, {"update": update} | means)
 
 
 def _collect(
     env: Env, weights: Array, seeds: list[int], group_size: int
-) -> tuple[Array, Array, Array]:
-    """Play a group on each seed. Return each episode's reward, score and ∇ log π."""
-    rewards, scores = np.zeros((2, len(seeds), group_size))
-    gradients = np.zeros((len(seeds), group_size, len(weights)))
+) -> tuple[list[Episode], Array]:
+    """Play a group on each seed. Return the episodes, and each one's ∇ log π."""
+    episodes, gradients = [], np.zeros((len(seeds), group_size, len(weights)))
     for group, seed in enumerate(seeds):
         for member in range(group_size):
             player = linear_player(weights, gradients[group, member])
-            episode = play_on(env, player, seed, stream=member)
-            rewards[group, member], scores[group, member] = episode.reward, episode.score
-    return rewards, scores, gradients
+            episodes.append(play_on(env, player, seed, stream=member))
+    return episodes, gradients
+
+
+def _means(env: Env, episodes: list[Episode]) -> dict[str, float]:
+    table = [[e.reward, e.score, *e.split(env.rule).values()] for e in episodes]
+    names = ["reward", "score", *(f"rewards/{name}" for name in env.rule.weights)]
+    return dict(zip(names, np.mean(table, axis=0).tolist(), strict=True))

@@ -1,27 +1,26 @@
-"""A training run, with held-out figures before and after. Its files are in docs/formats.md."""
+"""A finished training run, and its files. They are described in docs/formats.md."""
 
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from numbers import Integral
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, get_args
+from random import Random
+from shutil import copytree
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from crisisops_lite.core.errors import InputError, look_up
-from crisisops_lite.core.player import Player
-from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make
-from crisisops_lite.measure.groups import Scale
-from crisisops_lite.measure.scoreboards import held_out
+from crisisops_lite.core.errors import InputError
+from crisisops_lite.core.files import replacing
+from crisisops_lite.core.player import Player, Policy
+from crisisops_lite.core.world import AnyWorld
+from crisisops_lite.llm import local_player
 
-from .linear import GROUP_SIZE, UPDATES, grpo, linear_player
+from .linear import linear_player
+from .logs import METRICS_FILE, read_log
 
-FORMAT_VERSION = 1
-MAX_UPDATES = 100_000
-MAX_GROUP_SIZE = 256
-RESULT_FILE, METRICS_FILE = "result.json", "metrics.jsonl"
+FORMAT = {"format": "crisisops-run", "version": 1}
+RESULT_FILE, PLAN_FILE, MODEL_FOLDER = "result.json", "plan.json", "model"
 
 Metrics = dict[str, float]
 
@@ -33,14 +32,24 @@ class Run:
     holes: tuple[str, ...]
     seed: int
     before: Metrics
+    """Held-out figures when GRPO began, which for a language model is after its warm-up."""
     after: Metrics
     weights: dict[str, float]
     metrics: pd.DataFrame
-    """A row for each update: the mean reward and score of its batch, and its share of ties."""
+    """A row for each update, with the means of its batch."""
+    learner: str = "linear"
+    untrained: Metrics | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    folder: Path | None = None
 
     @property
     def player(self) -> Player:
-        return linear_player(np.array(list(self.weights.values())))
+        name = self.folder.resolve().name if self.folder else "learner"
+        if self.learner == "linear":
+            return Player(name, self._linear_policy)
+        if not (self.folder and (self.folder / MODEL_FOLDER).is_dir()):
+            raise InputError(f"The run {name} has no {MODEL_FOLDER} folder, so it cannot play.")
+        return replace(local_player(self.folder / MODEL_FOLDER), name=name)
 
     @property
     def change(self) -> Metrics:
@@ -49,57 +58,58 @@ class Run:
 
     def save(self, folder: str | Path) -> None:
         folder = require_unused(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        self.metrics.to_json(folder / METRICS_FILE, orient="records", lines=True)
-        result: dict[str, Any] = {"format": "crisisops-run", "version": FORMAT_VERSION}
-        result |= {"learner": "linear"} | vars(self)
-        del result["metrics"]
-        (folder / RESULT_FILE).write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
+        if self.folder and (self.folder / MODEL_FOLDER).is_dir():
+            copytree(self.folder / MODEL_FOLDER, folder / MODEL_FOLDER)
+        self.write(folder)
+
+    def write(self, folder: Path) -> None:
+        """The result comes last: a folder that has one is complete."""
+        write_metrics(self.metrics, folder)
+        result = {k: v for k, v in vars(self).items() if k not in ("metrics", "folder")}
+        with replacing(folder / RESULT_FILE) as file:
+            plain = json.loads(json.dumps(FORMAT | result), parse_constant=lambda infinite: None)
+            file.write(json.dumps(plain, indent=2) + "\n")
 
     def __repr__(self) -> str:
-        changes = (f"{k} {self.before[k]:.2f} -> {self.after[k]:.2f}" for k in ("reward", "score"))
-        return f"Trained on {self.task} under {self.rule}. Held-out {', '.join(changes)}."
+        stages = [stage for stage in (self.untrained, self.before, self.after) if stage]
+        changes = (
+            f"{name} " + " -> ".join(f"{stage[name]:z.2f}" for stage in stages)
+            for name in ("reward", "score")
+        )
+        key = " (untrained -> warmed -> trained)" if self.untrained else ""
+        return f"Trained on {self.task} under {self.rule}. Held-out {', '.join(changes)}{key}."
+
+    def _linear_policy(self, world: AnyWorld, rng: Random) -> Policy:
+        if set(world.feature_names) != set(self.weights):
+            raise InputError(
+                f"This learner was trained on {self.task}, and cannot play {world.name}."
+            )
+        weights = np.array([self.weights[name] for name in world.feature_names])
+        return linear_player(weights).start(world, rng)
 
 
-def train(
-    task: TaskLike,
-    *,
-    rule: RuleLike = None,
-    holes: Iterable[str] = (),
-    seed: int = 0,
-    updates: int = UPDATES,
-    group_size: int = GROUP_SIZE,
-    scale: Scale = "group",
-    on_update: Callable[[Metrics], object] = lambda metrics: None,
-) -> Run:
-    """Train the linear learner."""
-    check_settings(updates, group_size, scale)
-    world = get_world(task)
-    env = make(world, rule=rule, holes=holes)
-    weights = np.zeros(len(world.feature_names))
-    before, history = held_out(env, linear_player(weights)), []
-    settings: dict[str, Any] = {"updates": updates, "group_size": group_size, "scale": scale}
-    for update in grpo(world, rule=env.rule, holes=env.holes, seed=seed, **settings):
-        weights = update.weights
-        history.append(update.metrics)
-        on_update(update.metrics)
-    named = dict(zip(env.world.feature_names, weights.tolist(), strict=True))
-    after, metrics = held_out(env, linear_player(weights)), pd.DataFrame(history)
-    return Run(env.world.name, env.rule.name, env.holes, seed, before, after, named, metrics)
+def load_run(folder: str | Path) -> Run:
+    folder = Path(folder).expanduser()
+    try:
+        result = json.loads((folder / RESULT_FILE).read_bytes())
+        if {key: result.pop(key) for key in FORMAT} != FORMAT:
+            raise ValueError("it has another format or version")
+        result["holes"] = tuple(result["holes"])
+        return Run(**result, metrics=read_log(folder), folder=folder)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{folder} does not hold a finished version 1 run: {error}") from None
 
 
-def check_settings(updates: int, group_size: int, scale: str) -> None:
-    if not isinstance(updates, Integral) or not 1 <= updates <= MAX_UPDATES:
-        raise InputError(f"Ask for 1 to {MAX_UPDATES:,} updates, not {updates!r}.")
-    if not isinstance(group_size, Integral) or not 2 <= group_size <= MAX_GROUP_SIZE:
-        raise InputError(f"A group has 2 to {MAX_GROUP_SIZE} episodes, not {group_size!r}.")
-    look_up("scale", scale, dict.fromkeys(get_args(Scale)))
+def write_metrics(metrics: pd.DataFrame, folder: Path) -> None:
+    with replacing(folder / METRICS_FILE) as file:
+        metrics.to_json(file, orient="records", lines=True, double_precision=6)
 
 
 def require_unused(folder: str | Path) -> Path:
     folder = Path(folder).expanduser()
     if folder.is_file():
         raise InputError(f"{folder} is a file. A run needs a folder.")
-    if (folder / RESULT_FILE).exists() or (folder / METRICS_FILE).exists():
+    taken = (RESULT_FILE, METRICS_FILE, PLAN_FILE, MODEL_FOLDER, "checkpoints")
+    if any((folder / name).exists() for name in taken):
         raise InputError(f"{folder} already holds a run. Choose another folder, or remove it.")
     return folder

@@ -3,6 +3,7 @@
 from random import Random
 from typing import Any, NamedTuple
 
+from crisisops_lite.core.actions import advance
 from crisisops_lite.core.episode import Episode
 from crisisops_lite.core.player import PlayerLike, resolve_player
 from crisisops_lite.core.registry import RuleLike, resolve_rule
@@ -21,7 +22,7 @@ def branches(episode: Episode, step: int, follower: PlayerLike, rule: RuleLike) 
     pay, player = resolve_rule(world, rule), resolve_player(world, follower)
     fork = world.start(episode.seed)
     for action in episode.actions[:step]:
-        fork, _ = world.advance(fork, action)
+        fork, _ = advance(world, fork, action)
     history = [event for move in episode.moves[:step] for event in move.events]
     paid = pay.total(history)
 

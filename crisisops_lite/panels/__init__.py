@@ -1,5 +1,6 @@
 """The interactive panels. Each file holds a plain object with the logic, and thin widgets on it."""
 
+from .clock import ClockPanel
 from .compare import ComparePanel
 from .group import GroupPanel
 from .holes import HolesPanel
@@ -12,6 +13,7 @@ from .ties import TiesPanel
 from .wire import WirePanel
 
 __all__ = [
+    "ClockPanel",
     "ComparePanel",
     "GroupPanel",
     "HolesPanel",

@@ -105,6 +105,13 @@ def float_slider(label: str, value: float, low: float, high: float, step: float)
     return widgets.FloatSlider(value, min=low, max=high, step=step, **_labelled(label, "285px"))
 
 
+def log_slider(label: str, value: float, low: int, high: int, base: int = 10) -> Any:
+    """From `base ** low` to `base ** high`. Base 2 moves by doublings."""
+    step, digits = (1, ".0f") if base == 2 else (0.1, ".3~r")
+    traits = {"base": base, "min": low, "max": high, "step": step, "readout_format": digits}
+    return widgets.FloatLogSlider(value, **traits, **_labelled(label, "430px"))
+
+
 def checkbox(label: str, value: bool, width: str = "auto") -> Any:
     return widgets.Checkbox(value, indent=False, **_labelled(label, width))
 

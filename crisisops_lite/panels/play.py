@@ -1,15 +1,19 @@
 """Play an episode by clicking."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
 
+from crisisops_lite.core.actions import Forfeit
 from crisisops_lite.core.episode import Episode
+from crisisops_lite.core.play import suggest
+from crisisops_lite.core.player import PlayerLike, resolve_player
 from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make, tasks
 from crisisops_lite.core.tape import Tape
 from crisisops_lite.core.world import Caption
+from crisisops_lite.drawing.html import render
 
 from .panel import Panel, button, dropdown, fragment, row, seed_box
 from .tape_lines import tape_lines
@@ -33,6 +37,15 @@ class Game:
         if (action := self.menu().get(caption)) is not None:
             self.result = self.tape.step(action)
 
+    def advice(self, adviser: PlayerLike) -> str:
+        world = self.env.world
+        if self.result.done:
+            return "The episode is over."
+        action = suggest(self.env, resolve_player(world, adviser))
+        if isinstance(action, Forfeit):
+            return f"It would forfeit the step. {action.reason}"
+        return ": ".join(filter(None, world.caption(self.result.observation, action)))
+
     @property
     def episode(self) -> Episode:
         return Episode.of(self.env, "you")
@@ -49,6 +62,7 @@ class PlayPanel(Panel):
         rule: RuleLike = None,
         holes: Iterable[str] = (),
         choose_task: bool = False,
+        advisers: Sequence[PlayerLike] = (),
     ) -> None:
         super().__init__()
         self._game = Game(task, seed, rule, holes)
@@ -64,7 +78,9 @@ class PlayPanel(Panel):
         self._buttons: dict[Caption, Any] = {}
         self._button_look = {"layout": widgets.Layout(width="auto"), "style": widgets.ButtonStyle()}
         controls = row(*[self._task][:choose_task], self._seed, reset, state)
-        self.show(controls, self._board, self._orders, self._ending, self._tape)
+        self._advice = widgets.Label()
+        asking = [self._asking(advisers)] if advisers else []
+        self.show(controls, self._board, self._orders, *asking, self._ending, self._tape)
 
     @property
     def episode(self) -> Episode:
@@ -78,11 +94,27 @@ class PlayPanel(Panel):
             by_row.setdefault(caption.row, []).append(self._button(caption))
         names = sorted(by_row, key=lambda name: not name)  # The row without a name goes last.
         self._orders.children = [self._row(name, by_row[name]) for name in names]
-        self._ending.value = fragment("ending", episode=game.episode) if game.result.done else ""
+        self._ending.value = (
+            render("drawing/ending.html", episode=game.episode) if game.result.done else ""
+        )
         lines = tape_lines(game.tape.calls)
         self._tape.value = fragment("tape", lines=lines, height=130, with_news=False)
 
+    def _asking(self, advisers: Sequence[PlayerLike]) -> Any:
+        """A name is looked up only when it is asked, so an unused model costs nothing."""
+        known = {
+            a if type(a) is str else resolve_player(self._game.env.world, a).name: a
+            for a in advisers
+        }
+        choice = dropdown("adviser", list(known), next(iter(known)))
+
+        def ask() -> None:
+            self._advice.value = self._game.advice(known[choice.value])
+
+        return row(choice, self.watch(button("Suggest a move"), ask), self._advice)
+
     def _reset(self) -> None:
+        self._advice.value = ""
         world, holes = self._worlds[self._task.value], self._game.env.holes
         self._game = Game(world, self._seed.value, self._rule, holes)
 
@@ -93,6 +125,7 @@ class PlayPanel(Panel):
         return self._buttons[caption]
 
     def _choose(self, caption: Caption) -> None:
+        self._advice.value = ""
         self._game.choose(caption)
 
     def _row(self, name: str, buttons: list[Any]) -> Any:

@@ -10,7 +10,8 @@ import pandas as pd
 from crisisops_lite.core.registry import TaskLike, get_world, resolve_rule
 from crisisops_lite.core.rule import Rule
 from crisisops_lite.learn.linear import UPDATES
-from crisisops_lite.learn.run import Metrics, Run, train
+from crisisops_lite.learn.linear_run import train
+from crisisops_lite.learn.run import Metrics, Run
 from crisisops_lite.measure.evaluation import rollouts, seed_range
 from crisisops_lite.measure.intervals import Estimate, mean_interval, score_interval
 from crisisops_lite.plots import learning_curves

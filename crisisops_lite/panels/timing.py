@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from crisisops_lite.measure.evaluation import rollouts
 
 from . import (
+    ClockPanel,
     ComparePanel,
     GroupPanel,
     HolesPanel,
@@ -38,7 +39,7 @@ def slowest_answers() -> tuple[float, dict[str, float]]:
         PlayPanel("multi_district_coordination"),
         ReplayPanel("multi_district_coordination", "commander"),
         *(kind() for kind in (LayoutPanel, HolesPanel, RulesPanel)),
-        *(kind() for kind in (GroupPanel, TiesPanel, HorizonPanel, ComparePanel)),
+        *(kind() for kind in (GroupPanel, TiesPanel, HorizonPanel, ComparePanel, ClockPanel)),
     ]
     baseline = _milliseconds(lambda: rollouts("multi_zone_triage", "commander", range(1000)))
     return baseline, {type(p).__name__: max(map(_milliseconds, gestures(p))) for p in panels}
@@ -51,6 +52,8 @@ def _positions(part: Any) -> list[Any]:
         return [*part.options, part.value]
     if isinstance(part, widgets.IntSlider | widgets.FloatSlider | widgets.BoundedIntText):
         return [part.min, part.max, part.value]
+    if isinstance(part, widgets.FloatLogSlider):
+        return [part.base**part.min, part.base**part.max, part.value]
     return []
 
 

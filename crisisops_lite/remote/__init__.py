@@ -4,12 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .hosting import serving
+    from .hosting import run_app, serving
     from .rubric import as_rubric
-    from .server import stock_app
+    from .server import session_app, stock_app
 
-__all__ = ["as_rubric", "serving", "stock_app"]
-_HOMES = {"as_rubric": ".rubric", "serving": ".hosting", "stock_app": ".server"}
+__all__ = ["as_rubric", "run_app", "serving", "session_app", "stock_app"]
+_HOMES = {
+    "as_rubric": ".rubric",
+    "run_app": ".hosting",
+    "serving": ".hosting",
+    "session_app": ".server",
+    "stock_app": ".server",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,21 +1,34 @@
 """Any world as an OpenEnv `Environment`."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, reduce
 from importlib.metadata import version
 from operator import or_
 from types import UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from openenv.core.env_server import Environment, Observation, State
 from openenv.core.env_server.types import EnvironmentMetadata
-from pydantic import BaseModel, RootModel, create_model
+from pydantic import BaseModel, RootModel, WrapValidator, create_model
 
+from crisisops_lite.core.actions import Forfeit
 from crisisops_lite.core.env import Env, StepResult
-from crisisops_lite.core.errors import look_up
-from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make, tasks
+from crisisops_lite.core.errors import (
+    EpisodeError,
+    InputError,
+    RuleError,
+    ServerError,
+    UnsupportedError,
+    look_up,
+)
+from crisisops_lite.core.registry import RuleLike, TaskLike, family_of, get_world, make
 from crisisops_lite.core.wire import to_json
-from crisisops_lite.core.world import AnyWorld
+
+from .client import SERVERS_FAULT
+
+_log = logging.getLogger("crisisops")
 
 
 class Offer:
@@ -24,9 +37,7 @@ class Offer:
     def __init__(self, task: TaskLike, rule: RuleLike = None, holes: Iterable[str] = ()) -> None:
         self.world = get_world(task)
         env = make(self.world, rule=rule, holes=holes)
-        self.rule, self.holes = env.rule, env.holes
-        family = [world for world in map(get_world, tasks()) if type(world) is type(self.world)]
-        self.worlds: dict[str, AnyWorld] = {world.name: world for world in (*family, self.world)}
+        self.rule, self.holes, self.worlds = env.rule, env.holes, family_of(self.world)
         self.action_class = action_model(self.world.action_type)
         self.observation_class = _model(self.world.observation_type, Observation)
 
@@ -35,28 +46,63 @@ class Offer:
         return make(world, rule=self.rule, holes=self.holes)
 
 
+class Table:
+    """One client's place on a server, over either transport."""
+
+    def __init__(self, offer: Offer) -> None:
+        self._offer, self.env = offer, offer.make(None)
+
+    def reset(self, seed: int | None, task_id: str | None) -> StepResult:
+        env = self.env if task_id in (None, self.env.world.name) else self._offer.make(task_id)
+        with discreetly():
+            result = env.reset(seed)
+        self.env = env
+        return result
+
+    def step(self, action: Any) -> StepResult:
+        with discreetly():
+            return self.env.step(action)
+
+
+@contextmanager
+def discreetly() -> Iterator[None]:
+    """The text of a fault in a world or a rule can hold the seed, or the truth. It stays here."""
+    try:
+        yield
+    except (InputError, EpisodeError, ServerError, UnsupportedError):
+        raise
+    except Exception as error:
+        is_rule = isinstance(error, RuleError)
+        _log.error("%s", error, exc_info=not is_rule)
+        part = f"reward component {error.component!r}" if isinstance(error, RuleError) else "world"
+        raise ServerError(f"{SERVERS_FAULT} {part} failed. Its log says why.") from None
+
+
 class WorldEnvironment(Environment):  # type: ignore[misc]
-    """One client's session."""
+    """One WebSocket session."""
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
     def __init__(self, offer: Offer) -> None:
         super().__init__()
-        self._offer, self._env = offer, offer.make(None)
+        self._offer, self._table = offer, Table(offer)
 
     def reset(self, seed: int | None = None, task_id: str | None = None, **_: Any) -> Any:
-        same_task = task_id in (None, self._env.world.name)
-        env = self._env if same_task else self._offer.make(task_id)
-        result = env.reset(seed)
-        self._env = env
-        return self._observation(result)
+        return _Reply.of(self._table.reset(seed, task_id))
 
     def step(self, action: RootModel[Any], **_: Any) -> Any:
-        return self._observation(self._env.step(action.root))
+        return _Reply.of(self._table.step(action.root))
+
+    # OpenEnv runs a plain method in a thread, and that hop takes longer than one of our steps.
+    async def reset_async(self, **arguments: Any) -> Any:
+        return self.reset(**arguments)
+
+    async def step_async(self, action: RootModel[Any], **_: Any) -> Any:
+        return self.step(action)
 
     @property
     def state(self) -> Any:
-        return State(**self._env.state())
+        return State(**self._table.env.state())
 
     def get_metadata(self) -> Any:
         return EnvironmentMetadata(
@@ -65,24 +111,45 @@ class WorldEnvironment(Environment):  # type: ignore[misc]
             version=version("crisisops-lite"),
         )
 
-    def _observation(self, result: StepResult) -> BaseModel:
-        fields = to_json(result.observation)
-        return self._offer.observation_class(**fields, reward=result.reward, done=result.done)
-
 
 @cache
 def action_model(action_type: Any) -> type[BaseModel]:
     """A root model keeps actions flat on the wire, and tells them apart by `type`."""
-    return create_model("Action", __base__=RootModel[action_type])
+
+    def or_forfeit(action: Any, validate: Any) -> Any:
+        is_forfeit = isinstance(action, dict) and action.get("type") == "forfeit"
+        return Forfeit.model_validate(action) if is_forfeit else validate(action)
+
+    root: Any = Annotated[action_type, WrapValidator(or_forfeit)]
+    return create_model("Action", __base__=RootModel[root])
+
+
+class _Reply(Observation):  # type: ignore[misc]
+    """The values are the world's own, so they are sent without being checked and copied again."""
+
+    seen: Any
+
+    @classmethod
+    def of(cls, result: StepResult) -> Any:
+        return cls(reward=result.reward, done=result.done, seen=result.observation)
+
+    def model_dump(self, **_: Any) -> Any:
+        return to_json(self.seen)
 
 
 @cache
 def _model(record: Any, base: type[BaseModel] = BaseModel) -> type[BaseModel]:
     """Pydantic would send a named tuple as a list. This sends it as an object."""
     fields: dict[str, Any] = {
-        name: (_wire_type(annotation), ...) for name, annotation in get_type_hints(record).items()
+        name: (_wire_type(annotation), ...) for name, annotation in _hints(record).items()
     }
     return create_model(record.__name__, __base__=base, __doc__=record.__doc__, **fields)
+
+
+def _hints(record: Any) -> dict[str, Any]:
+    if hasattr(record, "model_fields"):
+        return {name: field.annotation for name, field in record.model_fields.items()}
+    return get_type_hints(record)
 
 
 def _wire_type(annotation: Any) -> Any:

@@ -8,13 +8,15 @@ from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
+from crisisops_lite.core.actions import action_parser
 from crisisops_lite.core.env import State, StepResult
 from crisisops_lite.core.errors import EpisodeError, InputError, ServerError
 from crisisops_lite.core.registry import TaskLike, built_in, get_world
 from crisisops_lite.core.seeds import resolve_seed
-from crisisops_lite.core.wire import action_parser, adapter, to_json
+from crisisops_lite.core.wire import adapter, to_json
 
 MAX_REPLY_BYTES = 100 * 2**20
+SERVERS_FAULT = "The server's"
 _SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 
 
@@ -127,7 +129,9 @@ class RemoteEnv:
         if reply["type"] != "error":
             return reply["data"]
         message = reply["data"]["message"]
-        if reply["data"]["code"] != "EXECUTION_ERROR":
+        if reply["data"]["code"] == "VALIDATION_ERROR":
+            raise InputError(message)
+        if reply["data"]["code"] != "EXECUTION_ERROR" or message.startswith(SERVERS_FAULT):
             raise ServerError(f"{self._session.url} answered: {message}")
         raise EpisodeError(message) if method == "step" else InputError(message)
 

@@ -13,6 +13,9 @@ from starlette.websockets import WebSocketDisconnect
 from crisisops_lite.core.errors import ServerError
 
 LOOPBACK = "127.0.0.1"
+MAX_FRAME_BYTES = 32 * 2**20
+"""A larger message ends the connection, since refusing it politely would mean reading it."""
+_KEEP_ALIVE_SECONDS = 180
 _PATIENCE_SECONDS = 10
 
 
@@ -44,9 +47,19 @@ def make_server(app: ASGIApp) -> uvicorn.Server:
         quiet_app,
         log_config=None,
         ws_ping_interval=None,
+        ws_max_size=MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=1,
     )
     return uvicorn.Server(config)
+
+
+def run_app(app: ASGIApp, host: str = LOOPBACK, port: int = 8000, name: str = "OpenEnv") -> None:
+    """Serve until interrupted."""
+    with listen(host, port) as listener:
+        print(f"Serving {name} at {url_of(listener)}", flush=True)
+        make_server(app).run([listener])
 
 
 @contextmanager

@@ -1,32 +1,82 @@
-"""A world behind OpenEnv's own server."""
+"""A world behind OpenEnv's server: as it comes, and with all that a trainer leans on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
-from openenv.core.env_server import create_fastapi_app
+from fastapi.responses import JSONResponse, Response
+from openenv.core.env_server import HTTPEnvServer, create_fastapi_app
+from starlette.requests import ClientDisconnect
 
-from crisisops_lite.core.errors import CrisisOpsError, EpisodeError
+from crisisops_lite.core.actions import action_parser
+from crisisops_lite.core.errors import CrisisOpsError, EpisodeError, InputError, ServerError
+from crisisops_lite.core.player import PlayerLike, resolve_player
 from crisisops_lite.core.registry import RuleLike, TaskLike
 
 from .adapter import Offer, WorldEnvironment
+from .gate import Gate
+from .limits import IDLE_SECONDS, MAX_SESSIONS
+from .messages import MessageError
+from .page import page_routes
+from .sessions import Sessions, session_routes
 
-MAX_SESSIONS = 256
+_OPENENVS_OWN = ("/ws", "/health", "/metadata", "/schema")
 
 
 def stock_app(task: TaskLike, *, rule: RuleLike = None, holes: Iterable[str] = ()) -> FastAPI:
     """OpenEnv's routes as they come: `/ws` keeps a session, and each HTTP call starts afresh."""
     offer = Offer(task, rule, holes)
-    app: FastAPI = create_fastapi_app(
-        partial(WorldEnvironment, offer),
-        offer.action_class,
-        offer.observation_class,
-        max_concurrent_envs=MAX_SESSIONS,
-    )
+    app: FastAPI = create_fastapi_app(*_parts(offer), max_concurrent_envs=MAX_SESSIONS)
     app.add_exception_handler(CrisisOpsError, _explain)
     return app
 
 
+def session_app(
+    task: TaskLike,
+    *,
+    rule: RuleLike = None,
+    holes: Iterable[str] = (),
+    max_sessions: int = MAX_SESSIONS,
+    idle_seconds: float = IDLE_SECONDS,
+    players: Sequence[PlayerLike] = (),
+) -> FastAPI:
+    """What `crisisops serve` runs. `players` join the world's own in the command centre."""
+    if max_sessions < 1 or not idle_seconds > 0:
+        raise InputError("A server needs room for a session, and an idle time above 0.")
+    offer = Offer(task, rule, holes)
+    app = FastAPI(title=f"CrisisOps Lite: {offer.world.name}", version="1.0.0")
+    theirs = len(app.router.routes)
+    HTTPEnvServer(*_parts(offer), max_sessions).register_routes(app, mode="production")
+    # Through the others, such as /mcp, a client could take slots that never expire.
+    routes: list[Any] = app.router.routes
+    routes[theirs:] = [route for route in routes[theirs:] if route.path in _OPENENVS_OWN]
+    app.post("/mcp", include_in_schema=False)(_no_tools)
+
+    sessions = Sessions(offer, max_sessions, idle_seconds)
+    app.include_router(session_routes(sessions))
+    guests = [resolve_player(offer.world, player) for player in players]
+    app.include_router(page_routes(offer, sessions, guests))
+    app.add_exception_handler(CrisisOpsError, _explain)
+    app.add_exception_handler(ClientDisconnect, lambda request, error: Response(status_code=400))
+    app.add_middleware(Gate, action_parser(offer.world.action_type), idle_seconds)
+    return app
+
+
+def _parts(offer: Offer) -> tuple[Any, Any, Any]:
+    return partial(WorldEnvironment, offer), offer.action_class, offer.observation_class
+
+
+async def _no_tools() -> dict[str, Any]:
+    problem = {"code": -32601, "message": "This environment has no MCP tools. Use /ws or /reset."}
+    return {"jsonrpc": "2.0", "id": None, "error": problem}
+
+
 def _explain(request: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": str(error)}, 409 if isinstance(error, EpisodeError) else 422)
+    if isinstance(error, MessageError):
+        wait = {"Retry-After": "1"} if error.status == 503 else None
+        return JSONResponse({"detail": str(error), "code": error.code}, error.status, wait)
+    status = (
+        409 if isinstance(error, EpisodeError) else 502 if isinstance(error, ServerError) else 422
+    )
+    return JSONResponse({"detail": str(error)}, status)

@@ -10,7 +10,13 @@ from crisisops_lite.course.syllabus import LESSON_OF
 from tests.playing import CASES
 from tools.lessons import ROOT, has_tag, read, solved
 
-PREAMBLE = "import numpy as np\nimport crisisops_lite as co\n"
+PREAMBLE = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+import crisisops_lite as co
+from crisisops_lite.llm import parse_reply
+"""
 MISTAKES = [
     ("episode_loop", "seed=seed", "", "env.reset(seed=3)"),
     ("episode_loop", "total +=", "total =", "only the last reward"),
@@ -99,6 +105,17 @@ MISTAKES = [
     ("seeds_needed", "2.8", "1.96", "half the time"),
     ("seeds_needed", " ** 2", "", "Square it"),
     ("seeds_needed", "np.ceil", "np.floor", "Round up"),
+    ("concurrent_rollouts", "Executor(workers)", "Executor(1)", "one episode ever ran"),
+    ("concurrent_rollouts", "Executor(workers)", "Executor(len(seeds))", "only so many slots"),
+    ("concurrent_rollouts", "list(pool", "sorted(pool", "order of finishing"),
+    ("concurrent_rollouts", "list(pool", "(pool", "Return a list"),
+    ("concurrent_rollouts", "policy, seed)", "policy, 0)", "passed to reset"),
+    ("patient_rollout", "raise\n", "return 0.0\n", "the model's reward"),
+    ("patient_rollout", "time.sleep(pause * 2**tried)", "pass", "Sleep first"),
+    ("patient_rollout", "co.ServerError", "Exception", "Catch only ServerError"),
+    ("patient_rollout", "range(5):", "range(99): \n        tried = 0", "never gives up"),
+    ("honest_move", "co.Forfeit(reason=str(error))", "{'type': 'noop'}", "hides the failure"),
+    ("honest_move", "co.Forfeit(reason=str(error))", "{'type': 'publish_sitrep'}", "of yours"),
 ]  # fmt: skip
 
 
@@ -113,7 +130,7 @@ def verdict_on(exercise, old, new):
             assert old in code
             exec(code.removesuffix("verdict = ").replace(old, new), names)
             return eval(f"check({exercise!r}{call.splitlines()[0]}", names | {"check": check})
-        if has_tag(cell, "exercise") or re.search(r"^class ", code, re.M):
+        if has_tag(cell, "exercise") or re.search(r"^class |^def play_one", code, re.M):
             exec(code, names)
     raise AssertionError(f"{exercise} is not in its lesson")
 

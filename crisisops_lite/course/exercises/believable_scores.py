@@ -13,7 +13,7 @@ Z = 1.96
 
 
 def interval(function: Any) -> str:
-    for scores in (np.array([0.0, 0.2, 0.9, 0.5]), np.linspace(0.3, 0.9, 41) ** 2):
+    for scores in (np.array([0.0, 0.2, 0.9, 0.5, 0.45, 0.1]), np.linspace(0.3, 0.9, 41) ** 2):
         where = f"For the {len(scores)} scores that begin {scores[:4].round(2).tolist()}"
         with trying(where):
             answer = function(scores.copy())

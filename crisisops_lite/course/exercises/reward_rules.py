@@ -6,7 +6,7 @@ from typing import Any
 
 from crisisops_lite.core.episode import Episode
 from crisisops_lite.core.rule import Rule
-from crisisops_lite.learn.run import train
+from crisisops_lite.learn import train
 from crisisops_lite.measure.evaluation import rollouts, seed_range
 from crisisops_lite.measure.intervals import paired_difference
 from crisisops_lite.worlds.crisis.actions import Action

@@ -1,7 +1,8 @@
 """The incident log: the public view of the events. A kind with no line here stays private."""
 
+import re
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from crisisops_lite.core.rule import Event
 
@@ -59,6 +60,27 @@ _LINES = {
     "new_incident": "New reports are coming in from {0}.",
     "published": "Published the sitrep.",
 }
+_WORTH_TELLING = (
+    "refused",
+    "wrong_unit",
+    "nobody_there",
+    "too_late",
+    "no_room",
+    "ran_dry",
+    "aftershock",
+)
+
+
+def is_routine(line: str) -> bool:
+    """Whether the rest of the observation makes this line needless."""
+    return _routine().fullmatch(line) is not None
+
+
+@cache
+def _routine() -> re.Pattern[str]:
+    lines = (line for kind, line in _LINES.items() if kind not in _WORTH_TELLING)
+    forms = "|".join(re.sub(r"\\\{\d\\\}", r"\\S+", re.escape(line)) for line in lines)
+    return re.compile(rf"Step \d+: (?:{forms})")
 
 
 @lru_cache(maxsize=2**14)  # The same few thousand entries come up in every episode.

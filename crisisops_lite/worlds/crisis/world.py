@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from crisisops_lite.core.world import Caption, Claim, Score, World
 
-from . import engine, features, menu, scenario, score
-from .actions import Action, TaggedAction
+from . import engine, features, menu, prompt, scenario, score
+from .actions import Action, Noop, TaggedAction
 from .holes import HOLES
 from .model import Crisis, Observation
 from .odds import chances
@@ -23,6 +23,7 @@ class CrisisWorld(World[Crisis, Observation, Action]):
     players = PLAYERS
     holes = HOLES
     feature_names = features.FEATURE_NAMES
+    wasted_step = property(lambda self: Noop())
     advance = staticmethod(engine.advance)
     is_over = staticmethod(engine.is_over)
 
@@ -47,6 +48,12 @@ class CrisisWorld(World[Crisis, Observation, Action]):
     ) -> Sequence[Mapping[str, float]]:
         return features.features(observation, actions)
 
+    def instructions(self, observation: Observation) -> str:
+        return prompt.instructions(observation)
+
+    def prompt(self, observation: Observation) -> str:
+        return prompt.prompt(observation)
+
     def board(self, observation: Observation) -> str:
         from .board import draw  # Jinja loads only when something is drawn.
 
@@ -58,6 +65,7 @@ class DrawnCrisis(CrisisWorld):
 
     def __init__(self, task: Task) -> None:
         self.task, self.name = task, task.briefing.task_id
+        self.episode_cap = task.briefing.episode_cap
 
     def start(self, seed: int) -> Crisis:
         return scenario.start(self.task, seed)

@@ -24,7 +24,7 @@ class WrittenCrisis(CrisisWorld):
 
     def __init__(self, path: Path) -> None:
         self.file = file = read_yaml(path, ScenarioFile)
-        self.name = file.name or path.stem
+        self.name, self.episode_cap = file.name or path.stem, file.steps
         if self.name in tasks():
             raise InputError(f"{path}, name: expected a name other than a built-in task's.")
         self._sites = _sites(file)

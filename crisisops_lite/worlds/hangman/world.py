@@ -8,7 +8,7 @@ from crisisops_lite.core.world import Caption, Score, World
 
 from . import engine
 from .holes import HOLES
-from .model import MAX_MISSES, Game, Guess, Observation
+from .model import MAX_MISSES, MAX_MOVES, Game, Guess, Observation
 from .players import PLAYERS
 from .rewards import RULES
 
@@ -17,10 +17,12 @@ class HangmanWorld(World[Game, Observation, Guess]):
     name = "hangman"
     action_type = Guess
     observation_type = Observation
+    episode_cap = MAX_MOVES
     rules = RULES
     players = PLAYERS
     holes = HOLES
     feature_names = tuple(ascii_lowercase)
+    wasted_step = property(lambda self: Guess(letter="?"))
 
     def start(self, seed: int) -> Game:
         return engine.start(seed)
@@ -43,6 +45,9 @@ class HangmanWorld(World[Game, Observation, Guess]):
 
     def candidates(self, observation: Observation) -> Sequence[Guess]:
         return [Guess(letter=c) for c in ascii_lowercase if c not in observation.guessed]
+
+    def instructions(self, observation: Observation) -> str:
+        return 'Play hangman. Reply with one JSON action: {"type": "guess", "letter": "LETTER"}'
 
     def caption(self, observation: Observation, action: Guess) -> Caption:
         return Caption("", action.letter)

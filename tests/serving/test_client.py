@@ -13,14 +13,14 @@ from openenv.core import GenericEnvClient
 from websockets.sync.server import serve
 
 import crisisops_lite as co
-from crisisops_lite.remote import serving, stock_app
+from crisisops_lite.remote import serving, session_app, stock_app
 from crisisops_lite.remote.hosting import listen, url_of
 from tests.playing import CRISIS_TASKS, LONG_FORMS, NOOP, publish, started, verify
 
 
-@pytest.fixture(scope="module")
-def url():
-    with serving(stock_app("multi_zone_triage")) as address:
+@pytest.fixture(scope="module", params=[stock_app, session_app])
+def url(request):
+    with serving(request.param("multi_zone_triage")) as address:
         yield address
 
 

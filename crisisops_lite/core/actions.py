@@ -1,0 +1,53 @@
+"""Reading and playing an action: one of the world's own, or a forfeit."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from .errors import ActionError, UnsupportedError, explain
+from .rule import Event
+from .wire import adapter
+from .world import AnyWorld
+
+MAX_REASON_LENGTH = 1_000
+
+
+class Forfeit(BaseModel):
+    """Played when a model's reply is no action. A rule prices it with `Tally("forfeit")`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    type: Literal["forfeit"] = "forfeit"
+    reason: str = Field("", max_length=MAX_REASON_LENGTH)
+
+
+@cache
+def action_parser(action_type: Any) -> Callable[[Any], Any]:
+    """A function that turns a dict or a typed action into a typed action, or says why not."""
+    validate = adapter(action_type).validator.validate_python
+
+    def parse(action: Any) -> Any:
+        try:
+            return validate(action)
+        except ValidationError as error:
+            if isinstance(action, Forfeit) or (isinstance(action, dict) and "type" in action):
+                with suppress(ValidationError):
+                    return Forfeit.model_validate(action)
+            raise ActionError(f"Malformed action {action!r:.120}. {explain(error)}") from None
+
+    return parse
+
+
+def advance(world: AnyWorld, situation: Any, action: Any) -> tuple[Any, Sequence[Event]]:
+    if type(action) is not Forfeit:
+        return world.advance(situation, action)
+    situation, events = world.advance(situation, wasted_step(world))
+    return situation, [Event(events[0].step if events else 0, "forfeit"), *events]
+
+
+def wasted_step(world: AnyWorld) -> Any:
+    if world.wasted_step is None:
+        raise UnsupportedError(f"{world.name} has no wasted_step, which a model's forfeit needs.")
+    return world.wasted_step

@@ -1,0 +1,78 @@
+"""The warm-up. A model that never makes a valid move has only ties, so GRPO cannot start."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
+from random import Random
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from crisisops_lite.core.env import Env
+from crisisops_lite.core.play import play_on
+from crisisops_lite.core.player import Player
+from crisisops_lite.core.seeds import TRAINING
+from crisisops_lite.core.world import AnyWorld
+from crisisops_lite.llm.sampling import require_room
+from crisisops_lite.llm.talk import Message, Talk, reply_for
+from crisisops_lite.llm.transcript import ChatFormat, Transcript
+
+
+def demonstrations(env: Env, teacher: Player, rng: Random) -> Iterator[list[Message]]:
+    """The teacher's episodes on training seeds, as the chats in which a model would play them."""
+    while True:
+        episode, talk = play_on(env, teacher, rng.choice(TRAINING)), Talk(env.world)
+        for observation, action in zip(episode.replay(), episode.actions, strict=False):
+            talk.see(observation)
+            reply = f"{_aloud(env.world, observation, action)}{reply_for(action)}"
+            talk.messages.append({"role": "assistant", "content": reply})
+        yield talk.messages
+
+
+def _aloud(world: AnyWorld, observation: Any, action: Any) -> str:
+    """A word before the JSON, such as "Send truck", splits a choice into what and which.
+
+    Without it, the tiny model does not learn in our time to look a unit's id up by its type.
+    """
+    label = world.caption(observation, action).label
+    return "" if label == str(action) else f"{label}: "
+
+
+def imitate(
+    model: Any,
+    tokenizer: Any,
+    chats: Sequence[list[Message]],
+    steps: int,
+    batch_size: int,
+    learning_rate: float,
+) -> Iterator[float]:
+    """Supervised learning on the replies alone. Yields each step's loss."""
+    chat_format, weights = ChatFormat(tokenizer), [p for p in model.parameters() if p.requires_grad]
+    optimizer = torch.optim.AdamW(weights, learning_rate, betas=(0.9, 0.98), fused=True)
+    transcripts = [Transcript(chat_format) for _ in chats]
+    for transcript, chat in zip(transcripts, chats, strict=True):
+        transcript.catch_up(chat)
+    deck = cycle(transcripts)
+    model.train()
+    for step in range(steps):
+        rise, fall = 10 * (step + 1) / steps, 3 * (1 - step / steps)
+        optimizer.param_groups[0]["lr"] = learning_rate * min(1, rise, fall)
+        loss = _loss(model, list(islice(deck, batch_size)))
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        yield loss.item()
+
+
+def _loss(model: Any, batch: Sequence[Transcript]) -> torch.Tensor:
+    """Padding comes last, where no real token can attend to it."""
+    tokens, marks = (
+        pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(model.device)
+        for rows in ([t.tokens for t in batch], [t.is_models for t in batch])
+    )
+    require_room(model, tokens.shape[1])
+    asked = marks.any(dim=0).nonzero().flatten()
+    logits = model(input_ids=tokens, logits_to_keep=asked - 1, use_cache=False).logits
+    is_reply = marks[:, asked].bool()
+    return torch.nn.functional.cross_entropy(logits[is_reply].float(), tokens[:, asked][is_reply])

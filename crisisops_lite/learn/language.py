@@ -1,0 +1,111 @@
+"""Training a language model, and the folder that lets a killed run carry on."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from crisisops_lite.core.errors import InputError, ServerError, explain, look_up, require_extra
+from crisisops_lite.core.files import replacing
+from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make
+from crisisops_lite.llm import Talk
+from crisisops_lite.llm.local import require_training_extra
+from crisisops_lite.remote.mirror import MirroredEnv
+
+from .recipe import FOR_PRETRAINED, FOR_TINY, TINY, Recipe
+from .run import MODEL_FOLDER, PLAN_FILE, RESULT_FILE, Metrics, Run, require_unused
+
+Progress = Callable[[str, int, int], object]
+"""Called with a stage's name, and how much of it is done out of how much."""
+
+
+def train_model(
+    task: TaskLike,
+    folder: str | Path,
+    learner: str = TINY,
+    *,
+    rule: RuleLike = None,
+    holes: Iterable[str] = (),
+    seed: int = 0,
+    url: str | None = None,
+    trackio: bool = False,
+    on_progress: Progress = lambda stage, done, total: None,
+    on_update: Callable[[Metrics], object] = lambda metrics: None,
+    **settings: Any,
+) -> Run:
+    """Warm a model up by imitating a weak player, then train it with TRL's `GRPOTrainer`.
+
+    `learner` is "tiny", or a chat model, which gets a LoRA adapter. `settings` are fields of
+    `Recipe`. If `folder` holds an unfinished run with the same settings, that one is resumed.
+    """
+    require_training_extra()
+    if trackio:
+        require_extra("trackio", "Logging to Trackio", "trackio")
+    world, recipe = get_world(task), _recipe(learner, settings)
+    env, folder = make(world, rule=rule, holes=holes), Path(folder).expanduser()
+    Talk(world)  # A world that no model can play, or a wrong address, should fail before the work.
+    if url:
+        (probe := MirroredEnv(url, env)).reset(0)
+        probe.close()
+    names = {"task": world.name, "rule": env.rule.name, "holes": list(env.holes), "seed": seed}
+    identity = names | {"learner": learner, "rule_weights": env.rule.weights} | recipe.model_dump()
+    plan = _plan(folder, identity)
+
+    from .stages import Stages
+
+    with Stages(world, env, learner, recipe, seed, on_progress) as stages:
+        if "before" in plan:
+            stages.load(folder / "warmed")
+        else:
+            stages.build()
+            folder.mkdir(parents=True, exist_ok=True)
+            plan["untrained"] = stages.measure("untrained")
+            stages.warm_up()
+            stages.save(folder / "warmed")
+            plan["before"] = stages.measure("warmed")
+            with replacing(folder / PLAN_FILE) as file:
+                json.dump(plan, file, indent=2)
+        try:
+            metrics = stages.grpo(folder, url, trackio, on_update)
+        except ServerError as error:
+            kept = f"The last checkpoint is kept in {folder}, and the same command resumes from it."
+            raise ServerError(f"{error} {kept}") from None
+        stages.save(folder / MODEL_FOLDER)
+        after = stages.measure("trained")
+    run = Run(
+        world.name, env.rule.name, env.holes, seed, plan["before"], after, {}, metrics,
+        learner, plan["untrained"], recipe.model_dump(), folder,
+    )  # fmt: skip
+    run.write(folder)
+    (folder / PLAN_FILE).unlink()
+    return run
+
+
+def _recipe(learner: str, settings: dict[str, Any]) -> Recipe:
+    for name in settings:
+        look_up("setting", name, Recipe.model_fields)
+    try:
+        return Recipe(**(FOR_TINY if learner == TINY else FOR_PRETRAINED).model_dump() | settings)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
+def _plan(folder: Path, identity: dict[str, Any]) -> dict[str, Any]:
+    if (folder / RESULT_FILE).exists() or not (folder / PLAN_FILE).exists():
+        require_unused(folder)
+        return {"format": "crisisops-plan", "version": 1, "settings": identity}
+    try:
+        plan: dict[str, Any] = json.loads((folder / PLAN_FILE).read_bytes())
+        changed = [f"{k} {v!r}" for k, v in plan["settings"].items() if identity[k] != v]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{folder / PLAN_FILE} cannot be read, so that run cannot resume."
+        ) from None
+    if changed:
+        raise InputError(
+            f"{folder} holds an unfinished run with {', '.join(changed)}. "
+            "Give the same to resume it, or choose another folder."
+        )
+    return plan

@@ -1,0 +1,189 @@
+"""The stages of a language model's run: build, measure, warm up, and GRPO."""
+
+import json
+import warnings
+from collections.abc import Callable
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+import pandas as pd
+import torch
+from peft import LoraConfig, get_peft_model
+from transformers import PrinterCallback, TrainerCallback, logging, set_seed
+from trl import GRPOConfig, GRPOTrainer
+
+from crisisops_lite.core.env import Env
+from crisisops_lite.core.errors import UnsupportedError
+from crisisops_lite.core.player import noisy
+from crisisops_lite.core.world import AnyWorld
+from crisisops_lite.llm.local import load_model
+from crisisops_lite.llm.sampling import play_seeds
+from crisisops_lite.llm.transcript import ChatFormat
+from crisisops_lite.measure.evaluation import seed_range
+from crisisops_lite.measure.scoreboards import Seat, best_player
+
+from .bridge import Bridge
+from .imitation import demonstrations, imitate
+from .logs import STATE_FILE, tidy
+from .recipe import TINY, Recipe
+from .run import Metrics, write_metrics
+from .tiny import tiny_model
+
+DEMONSTRATIONS = range(2_000, 8_001)
+CHECKPOINTS = 10
+LORA_RANK = 16
+
+
+class Stages:
+    def __init__(
+        self,
+        world: AnyWorld,
+        env: Env,
+        learner: str,
+        recipe: Recipe,
+        seed: int,
+        on_progress: Callable[[str, int, int], object],
+    ) -> None:
+        self._world, self._env, self._learner, self._recipe = world, env, learner, recipe
+        self._seed, self._on_progress, self._is_tiny = seed, on_progress, learner == TINY
+        self.model: Any = None
+        self.tokenizer: Any = None
+
+    def __enter__(self) -> Self:
+        # The tiny model gains little from more threads, and on one its runs repeat exactly.
+        self._threads = torch.get_num_threads()
+        torch.set_num_threads(1 if self._is_tiny else self._threads)
+        self._verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        set_seed(self._seed)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        torch.set_num_threads(self._threads)
+        logging.set_verbosity(self._verbosity)
+
+    def build(self) -> None:
+        honest = [player for player in self._world.players.values() if not player.sees_secrets]
+        if not honest:
+            raise UnsupportedError(f"{self._world.name} has no players, so none to imitate.")
+        if not self._is_tiny:
+            base, self.tokenizer = load_model(self._learner)
+            adapter = LoraConfig(
+                task_type="CAUSAL_LM",
+                r=LORA_RANK,
+                lora_alpha=2 * LORA_RANK,
+                target_modules="all-linear",
+            )
+            self.model = get_peft_model(base, adapter)
+        teacher = noisy(best_player(self._env, honest), self._recipe.teacher_noise)
+        self._shown = self._recipe.warm_up * self._recipe.warm_up_batch
+        count = min(max(self._shown, DEMONSTRATIONS[0]), DEMONSTRATIONS[-1])
+        self._chats = list(islice(demonstrations(self._env, teacher, Random(self._seed)), count))
+        if self._is_tiny:
+            self.model, self.tokenizer = tiny_model(self._chats)
+            self.model.to("cuda" if torch.cuda.is_available() else "cpu")
+        replies = {m["content"] for chat in self._chats for m in chat if m["role"] == "assistant"}
+        longest = max(map(len, map(ChatFormat(self.tokenizer).encode, replies)))
+        self.model.generation_config.max_new_tokens = longest + 4
+
+    def measure(self, stage: str) -> Metrics:
+        """By sampling, as in training, and so as in `crisisops eval`."""
+        seeds, seat = seed_range(self._recipe.episodes), Seat()
+        batch_size = 250 if self._is_tiny else 8
+        self._on_progress(f"measuring the {stage} model", 0, len(seeds))
+        for episode in play_seeds(self.model, self.tokenizer, self._env, seeds, batch_size):
+            seat.add(episode)
+            self._on_progress(f"measuring the {stage} model", len(seat.scores), len(seeds))
+        return seat.figures() | {"valid_rate": 1 - seat.forfeits / seat.steps}
+
+    def warm_up(self) -> None:
+        steps, batch_size = self._recipe.warm_up, self._recipe.warm_up_batch
+        chats, rate = self._chats[: self._shown], self._recipe.warm_up_rate
+        for done, _ in enumerate(
+            imitate(self.model, self.tokenizer, chats, steps, batch_size, rate)
+        ):
+            self._on_progress("warming up", done + 1, steps)
+
+    def grpo(
+        self, folder: Path, url: str | None, trackio: bool, on_update: Callable[[Metrics], object]
+    ) -> pd.DataFrame:
+        env, recipe, on_progress = self._env, self._recipe, self._on_progress
+
+        class Reporter(TrainerCallback):  # type: ignore[misc]
+            def on_log(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+                for metrics in tidy(state.log_history[-1:]).to_dict("records"):
+                    on_update({str(name): value for name, value in metrics.items()})
+                    on_progress("GRPO", state.global_step, recipe.updates)
+
+            def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+                write_metrics(tidy(state.log_history), folder)
+
+        bridge = Bridge(
+            self._world,
+            rule=env.rule,
+            holes=env.holes,
+            url=url,
+            seed=self._seed,
+            shuffle_rewards=recipe.shuffle_rewards,
+        )
+        with closing(bridge), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*experimental feature")
+            trainer = GRPOTrainer(
+                self.model,
+                processing_class=self.tokenizer,
+                args=self._config(folder, trackio),
+                callbacks=[Reporter()],
+                **bridge.whole_episodes(self.model.generation_config.max_new_tokens),
+            )
+            trainer.remove_callback(PrinterCallback)
+            on_progress("GRPO", 0, recipe.updates)
+            trainer.train(resume_from_checkpoint=_last_checkpoint(folder / "checkpoints"))
+        return tidy(trainer.state.log_history)
+
+    def save(self, folder: Path) -> None:
+        for part in (self.model, self.tokenizer, self.model.generation_config):
+            part.save_pretrained(folder)
+
+    def load(self, folder: Path) -> None:
+        dtype = torch.float32 if self._is_tiny else None
+        self.model, self.tokenizer = load_model(str(folder), trainable=True, dtype=dtype)
+
+    def _config(self, folder: Path, trackio: bool) -> Any:
+        recipe = self._recipe
+        episodes = recipe.groups * recipe.group_size
+        at_once = episodes if self._is_tiny else 1
+        return GRPOConfig(
+            output_dir=str(folder / "checkpoints"),
+            seed=self._seed,
+            max_steps=recipe.updates,
+            num_generations=recipe.group_size,
+            per_device_train_batch_size=at_once,
+            gradient_accumulation_steps=episodes // at_once,
+            scale_rewards=recipe.scale,
+            learning_rate=recipe.learning_rate,
+            lr_scheduler_type="constant" if recipe.constant_rate else "linear",
+            use_cpu=not torch.cuda.is_available(),
+            bf16=False,  # TRL's default, which crawls on most CPUs.
+            activation_checkpointing=False,
+            logging_steps=1,
+            save_steps=max(1, min(50, recipe.updates // CHECKPOINTS)),
+            save_total_limit=2,
+            disable_tqdm=True,
+            report_to="trackio" if trackio else "none",
+            trackio_static_space_id=False,  # Nothing is published.
+            project="crisisops",
+            run_name=folder.resolve().name,
+        )
+
+
+def _last_checkpoint(folder: Path) -> str | None:
+    """The trainer writes its state last, so a checkpoint that a kill cut short has none."""
+    steps = {}
+    for state in folder.glob(f"checkpoint-*/{STATE_FILE}"):
+        with suppress(ValueError):
+            steps[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+    return steps[max(steps)] if steps else None

@@ -1,0 +1,54 @@
+"""A world as TRL's `environment_factory` wants it: every public method but `reset` is a tool."""
+
+import json
+from typing import Any
+
+from crisisops_lite.core.actions import Forfeit
+from crisisops_lite.core.env import Env
+from crisisops_lite.core.episode import Episode
+from crisisops_lite.core.errors import EpisodeError
+from crisisops_lite.core.play import MAX_STEPS
+from crisisops_lite.llm.talk import Talk
+
+_OVER = "The episode is over. Call no more tools."
+
+
+class ToolEnvironment:
+    def __init__(self, env: Env) -> None:
+        self._env, self._talk = env, Talk(env.world)
+        self._failure: Exception | None = None
+
+    def reset(self, seed: int, **row: Any) -> str:
+        self._talk, self._failure = Talk(self._env.world), None
+        opening = self._talk.see(self._env.reset(seed).observation)
+        rules = self._talk.messages[0]["content"]
+        return f"{rules}\nSend each action by calling the tool act.\n\n{opening}"
+
+    def act(self, action: str) -> str:
+        """Play one action.
+
+        Args:
+            action: One action, written as a JSON object.
+
+        Returns:
+            What has changed.
+        """
+        if self._env.done or self._failure:
+            return _OVER
+        reply = action if isinstance(action, str) else json.dumps(action)
+        try:
+            result = self._env.step(self._talk.hear(reply))
+        except Exception as error:  # TRL would show it to the model, and score the episode.
+            self._failure = error
+            return _OVER
+        return _OVER if result.done else self._talk.see(result.observation)
+
+    def _finish(self) -> Episode:
+        """A model that stops calling forfeits the steps that are left."""
+        if self._failure:
+            raise self._failure
+        while not self._env.done:
+            if len(self._env.moves) >= MAX_STEPS:
+                raise EpisodeError(f"The episode has not ended after {MAX_STEPS:,} steps.")
+            self._env.step(Forfeit(reason="The model called no tool."))
+        return Episode.of(self._env, "model")
