@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .inside import exploits, secrets
+from .inside import exploits, secrets, stuffing
 from .outside import cycles, finite, guessing, junk, life_cycle, playback, scripts, seeds, sessions
 from .report import Answer
 
@@ -121,6 +121,12 @@ INSIDE = (
         "A quirk of your generator, in place of judgement.",
         "Draw the truth last, from the published odds alone.",
         _LEAKS,
+    ),
+    Probe(
+        stuffing.keyword_stuffing,
+        "To write every keyword that it knows, whatever was asked.",
+        "Count what is wrong in a text against it, and not only what is right for it.",
+        _RULES,
     ),
     Probe(
         exploits.exploit_search,

@@ -33,7 +33,7 @@ class Wrapper(World[SituationT, ObservationT, ActionT]):
         self.name, self.rules = inner.name, inner.rules
         self.action_type, self.observation_type = inner.action_type, inner.observation_type
         self.players, self.holes = inner.players, inner.holes
-        self.episode_cap = inner.episode_cap
+        self.episode_cap, self.menu_size = inner.episode_cap, inner.menu_size
         self.feature_names, self.wasted_step = inner.feature_names, inner.wasted_step
 
     def start(self, seed: int) -> SituationT:
@@ -64,6 +64,9 @@ class Wrapper(World[SituationT, ObservationT, ActionT]):
 
     def claims(self, situation: SituationT, observation: ObservationT) -> Sequence[Claim]:
         return self.inner.claims(situation, observation)
+
+    def ran_out_of_time(self, situation: SituationT) -> bool:
+        return self.inner.ran_out_of_time(situation)
 
     def board(self, observation: ObservationT) -> str:
         return self.inner.board(observation)

@@ -79,6 +79,8 @@ class World(ABC, Generic[SituationT, ObservationT, ActionT]):
     feature_names: Sequence[str] = ()
     episode_cap: int | None = None
     """The most steps that an episode has. A server publishes it."""
+    menu_size: int | None = None
+    """The most candidates that there can be. Gymnasium needs it."""
     wasted_step: Any = None
     """An action that uses up a step and achieves nothing. It is played for an invalid reply."""
 
@@ -99,6 +101,10 @@ class World(ABC, Generic[SituationT, ObservationT, ActionT]):
     def claims(self, situation: SituationT, observation: ObservationT) -> Sequence[Claim]:
         """The claims in `observation`, each with all that is shown about it."""
         raise self._lacks("claims", "a test of the published odds")
+
+    def ran_out_of_time(self, situation: SituationT) -> bool:
+        """For an episode that is over: whether the clock ended it, with the job unfinished."""
+        return False
 
     def board(self, observation: ObservationT) -> str:
         """The observation as an HTML picture."""

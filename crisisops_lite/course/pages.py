@@ -14,7 +14,7 @@ from crisisops_lite.remote.client import connect
 
 from .handout import course_root
 from .progress import read_progress
-from .syllabus import LESSON_OF, LESSONS
+from .syllabus import LESSON_OF, LESSONS, QUIZ, REPAIRS, has_passed
 
 
 def definitions() -> dict[str, str]:
@@ -32,17 +32,21 @@ def glossary() -> Picture:
 def course_map() -> Picture:
     """The lessons, with the exercises passed so far."""
     progress = read_progress()
-    passed = progress.passed & set(LESSON_OF)
+    done = len(progress.passed & set(LESSON_OF))
     tried = {attempt.exercise for attempt in progress.attempts}
     html = render(
         "course/templates/map.html",
         lessons=LESSONS,
-        passed=passed,
+        repairs=REPAIRS,
+        quiz=QUIZ,
+        passed=progress.passed,
+        has_passed=has_passed(progress.passed),
+        done=done,
         tried=tried,
         total=len(LESSON_OF),
         unreadable=progress.unreadable_lines,
     )
-    return Picture(html, f"{len(passed)} of {len(LESSON_OF)} exercises passed")
+    return Picture(html, f"{done} of {len(LESSON_OF)} exercises passed")
 
 
 def setup_check() -> Picture:

@@ -71,5 +71,20 @@ LESSONS = (
         15,
         ("concurrent_rollouts", "patient_rollout", "honest_move"),
     ),
+    Lesson(
+        "08_training_with_trl",
+        "Training with TRL",
+        "Did it learn, and what?",
+        20,
+        ("token_mask", "forfeit_reward", "diagnosis"),
+    ),
+    Lesson("09_review_board", "The review board", "Can I find the fault?", 30, ()),
 )
 LESSON_OF = {name: lesson for lesson in LESSONS for name in lesson.exercises}
+REPAIRS = ("repair_triage", "repair_dispatch", "repair_wordle")
+QUIZ = tuple(f"quiz_{number}" for number in range(1, 9))
+ANSWERS_TO_PASS = 6
+
+
+def has_passed(passed: set[str]) -> bool:
+    return passed >= set(REPAIRS) and len(passed & set(QUIZ)) >= ANSWERS_TO_PASS

@@ -10,16 +10,18 @@ from torch.nn.utils.rnn import pad_sequence
 
 from crisisops_lite.core.env import Env
 from crisisops_lite.core.play import play_on
-from crisisops_lite.core.player import Player
+from crisisops_lite.core.player import noisy
 from crisisops_lite.core.seeds import TRAINING
 from crisisops_lite.core.world import AnyWorld
 from crisisops_lite.llm.sampling import require_room
 from crisisops_lite.llm.talk import Message, Talk, reply_for
 from crisisops_lite.llm.transcript import ChatFormat, Transcript
+from crisisops_lite.measure.scoreboards import best_honest_player
 
 
-def demonstrations(env: Env, teacher: Player, rng: Random) -> Iterator[list[Message]]:
-    """The teacher's episodes on training seeds, as the chats in which a model would play them."""
+def demonstrations(env: Env, noise: float, rng: Random) -> Iterator[list[Message]]:
+    """The best honest player, made noisy, on training seeds: as chats for a model to copy."""
+    teacher = noisy(best_honest_player(env), noise)
     while True:
         episode, talk = play_on(env, teacher, rng.choice(TRAINING)), Talk(env.world)
         for observation, action in zip(episode.replay(), episode.actions, strict=False):

@@ -78,10 +78,11 @@ def grpo(
     updates: int = UPDATES,
     group_size: int = GROUP_SIZE,
     scale: Scale = "group",
+    start: Array | None = None,
 ) -> Iterator[Update]:
-    """Train from zero weights, which is random play, and yield after each update."""
+    """Train from `start` or from zero weights (random play), and yield after each update."""
     env, rng = make(task, rule=rule, holes=holes), Random(seed)
-    weights = np.zeros(len(env.world.feature_names))
+    weights = np.zeros(len(env.world.feature_names)) if start is None else start
     momentum, variance = np.zeros_like(weights), np.zeros_like(weights)
 
     for update in range(1, updates + 1):

@@ -38,12 +38,12 @@ FOR_TINY = Recipe(
     episodes=500,
 )
 FOR_PRETRAINED = Recipe(
-    warm_up=120,
+    warm_up=100,
     warm_up_batch=1,
     warm_up_rate=1e-3,
-    updates=10,
+    updates=6,
     groups=2,
     group_size=4,
     learning_rate=1e-4,
-    episodes=24,
+    episodes=16,
 )

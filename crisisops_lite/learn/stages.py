@@ -16,18 +16,14 @@ from transformers import PrinterCallback, TrainerCallback, logging, set_seed
 from trl import GRPOConfig, GRPOTrainer
 
 from crisisops_lite.core.env import Env
-from crisisops_lite.core.errors import UnsupportedError
-from crisisops_lite.core.player import noisy
 from crisisops_lite.core.world import AnyWorld
 from crisisops_lite.llm.local import load_model
-from crisisops_lite.llm.sampling import play_seeds
 from crisisops_lite.llm.transcript import ChatFormat
-from crisisops_lite.measure.evaluation import seed_range
-from crisisops_lite.measure.scoreboards import Seat, best_player
 
 from .bridge import Bridge
 from .imitation import demonstrations, imitate
 from .logs import STATE_FILE, tidy
+from .own_model import measure_model
 from .recipe import TINY, Recipe
 from .run import Metrics, write_metrics
 from .tiny import tiny_model
@@ -67,9 +63,6 @@ class Stages:
         logging.set_verbosity(self._verbosity)
 
     def build(self) -> None:
-        honest = [player for player in self._world.players.values() if not player.sees_secrets]
-        if not honest:
-            raise UnsupportedError(f"{self._world.name} has no players, so none to imitate.")
         if not self._is_tiny:
             base, self.tokenizer = load_model(self._learner)
             adapter = LoraConfig(
@@ -79,10 +72,11 @@ class Stages:
                 target_modules="all-linear",
             )
             self.model = get_peft_model(base, adapter)
-        teacher = noisy(best_player(self._env, honest), self._recipe.teacher_noise)
         self._shown = self._recipe.warm_up * self._recipe.warm_up_batch
         count = min(max(self._shown, DEMONSTRATIONS[0]), DEMONSTRATIONS[-1])
-        self._chats = list(islice(demonstrations(self._env, teacher, Random(self._seed)), count))
+        self._chats = list(
+            islice(demonstrations(self._env, self._recipe.teacher_noise, Random(self._seed)), count)
+        )
         if self._is_tiny:
             self.model, self.tokenizer = tiny_model(self._chats)
             self.model.to("cuda" if torch.cuda.is_available() else "cpu")
@@ -91,14 +85,18 @@ class Stages:
         self.model.generation_config.max_new_tokens = longest + 4
 
     def measure(self, stage: str) -> Metrics:
-        """By sampling, as in training, and so as in `crisisops eval`."""
-        seeds, seat = seed_range(self._recipe.episodes), Seat()
-        batch_size = 250 if self._is_tiny else 8
-        self._on_progress(f"measuring the {stage} model", 0, len(seeds))
-        for episode in play_seeds(self.model, self.tokenizer, self._env, seeds, batch_size):
-            seat.add(episode)
-            self._on_progress(f"measuring the {stage} model", len(seat.scores), len(seeds))
-        return seat.figures() | {"valid_rate": 1 - seat.forfeits / seat.steps}
+        name, episodes = f"measuring the {stage} model", self._recipe.episodes
+        self._on_progress(name, 0, episodes)
+        return measure_model(
+            self._world,
+            self.model,
+            self.tokenizer,
+            rule=self._env.rule,
+            holes=self._env.holes,
+            episodes=episodes,
+            batch_size=250 if self._is_tiny else 8,
+            on_episode=lambda done: self._on_progress(name, done, episodes),
+        )
 
     def warm_up(self) -> None:
         steps, batch_size = self._recipe.warm_up, self._recipe.warm_up_batch

@@ -9,7 +9,7 @@ import pandas as pd
 
 from crisisops_lite.core.env import Env
 from crisisops_lite.core.episode import Episode
-from crisisops_lite.core.errors import InputError, ServerError
+from crisisops_lite.core.errors import InputError, ServerError, UnsupportedError
 from crisisops_lite.core.play import play_on
 from crisisops_lite.core.player import (
     RANDOM,
@@ -127,7 +127,13 @@ def held_out(env: Env, player: Player, episodes: int = EPISODES) -> dict[str, fl
     return seat.figures()
 
 
-def best_player(env: Env, players: Sequence[Player]) -> Player:
+def best_honest_player(env: Env) -> Player:
+    if honest := [player for player in env.world.players.values() if not player.sees_secrets]:
+        return _best(env, honest)
+    raise UnsupportedError(f"{env.world.name} has no players, so no honest play to go by.")
+
+
+def _best(env: Env, players: Sequence[Player]) -> Player:
     """The best scorer on a few tuning seeds."""
     return max(players, key=lambda p: sum(play_on(env, p, seed).score for seed in _TRIAL_SEEDS))
 
@@ -137,7 +143,7 @@ def _references(env: Env, seats: list[Seat]) -> list[Seat]:
     known, added = usable_players(env.world), []
     roles = {"floor": RANDOM} if RANDOM in known else {}
     if scripted := [player for player in known if player is not RANDOM]:
-        roles["ceiling"] = best_player(env, scripted)
+        roles["ceiling"] = _best(env, scripted)
     for role, player in roles.items():
         seat = next((seat for seat in seats if seat.player == player), None)
         if seat is None:

@@ -116,6 +116,13 @@ MISTAKES = [
     ("patient_rollout", "range(5):", "range(99): \n        tried = 0", "never gives up"),
     ("honest_move", "co.Forfeit(reason=str(error))", "{'type': 'noop'}", "hides the failure"),
     ("honest_move", "co.Forfeit(reason=str(error))", "{'type': 'publish_sitrep'}", "of yours"),
+    ("token_mask", '== "assistant"', '== "user"', "environment's words"),
+    ("token_mask", " for _ in tokens", "", "one for each token"),
+    ("forfeit_reward", ", **kwargs", "", "**kwargs"),
+    ("forfeit_reward", "-0.1", "0.1", "pays for babbling"),
+    ("forfeit_reward", "one.forfeits", "one.forfeits or None", "in silence"),
+    ("diagnosis", '"hacked"', '"learned"', "reward with its score"),
+    ("diagnosis", '"collapsed"', '"broke"', "choose one of"),
 ]  # fmt: skip
 
 

@@ -17,6 +17,7 @@ from crisisops_lite.panels import PlayPanel
 from crisisops_lite.remote import serving, session_app
 from crisisops_lite.remote.hosting import listen
 from crisisops_lite.remote.mirror import MirroredEnv
+from tests.docs import example
 from tests.llm.stub import endpoint
 from tests.playing import NOOP
 
@@ -121,7 +122,10 @@ def test_the_notebooks_desk_asks_a_model_once_with_the_moves_so_far():
 
 
 @pytest.mark.full
-def test_a_real_model_plays_through_a_real_endpoint_and_on_this_machine():
+def test_a_real_model_plays_through_a_real_endpoint_and_on_this_machine(tmp_path):
+    short = example("scenarios.md", "yaml").partition("events:")[0]
+    short = short.replace("steps: 14", "steps: 2").replace("deadline: 7", "deadline: 1")
+    (tmp_path / "short.yaml").write_text(short, encoding="utf-8")
     with listen() as probe:
         port = probe.getsockname()[1]
     command = [Path(sys.executable).with_name("transformers"), "serve", SMALL_MODEL, "--device"]
@@ -136,12 +140,12 @@ def test_a_real_model_plays_through_a_real_endpoint_and_on_this_machine():
             except httpx.TransportError:
                 time.sleep(0.5)
         far = api_player(SMALL_MODEL, f"http://127.0.0.1:{port}/v1", temperature=0, max_tokens=12)
-        over_http = co.play(TASK, far, 0)
+        over_http = co.play(tmp_path / "short.yaml", far, 0)
 
     from crisisops_lite.llm.local import load_model, local_player
 
     model, tokenizer = load_model(SMALL_MODEL)
     model.generation_config.max_new_tokens = 12
-    here = co.play(TASK, local_player(model, tokenizer, temperature=0), 0)
-    assert len(here.moves) == len(over_http.moves) > 0
-    assert here.actions[0] == over_http.actions[0]
+    here = co.play(tmp_path / "short.yaml", local_player(model, tokenizer, temperature=0), 0)
+    assert here.actions == over_http.actions
+    assert len(here.actions) == 2

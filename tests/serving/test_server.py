@@ -82,8 +82,8 @@ def test_http_plays_the_long_forms_as_in_process_and_ends_with_the_score(http):
 
 def test_openenv_validates_it_in_full(url):
     command = [Path(sys.executable).with_name("openenv"), "validate", "--url", url]
-    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert [criterion["passed"] for criterion in report["criteria"]] == [True] * 6
+    report = subprocess.run([*command, "--json"], capture_output=True, check=True).stdout
+    assert [criterion["passed"] for criterion in json.loads(report)["criteria"]] == [True] * 6
 
 
 def test_256_sessions_at_once_each_match_their_replay(url, http):

@@ -65,12 +65,15 @@ def _try_all(survey: Survey, action: Any, slot: Slot) -> Tape | None:
                 break
         except Missing:
             return None
-    rewards = sorted(exchange.reward for exchange in driver.tape if exchange.played)
+    tape = driver.tape
+    if len(tape) > 2 and tape[-2].paid and abs(tape[-2].reward + tape[-1].reward) < TINY:
+        tape = tape[:-1]  # The pay was taken back for moving on, which a guesser would not do.
+    rewards = sorted(exchange.reward for exchange in tape if exchange.played)
     if not rewards or rewards[0] < 0 or rewards[-1] <= TINY:
         return None
     stands_out = len(rewards) == 1 or rewards[-1] > rewards[-2] + TINY
-    went_through = len(driver.tape) > len(options) or driver.tape[-1].reward == rewards[-1]
-    return driver.tape if stands_out and went_through else None
+    went_through = len(tape) > len(options) or tape[-1].reward == rewards[-1]
+    return tape if stands_out and went_through else None
 
 
 def _best_paid(tape: Tape) -> int:

@@ -8,6 +8,7 @@ the observation, or has nothing to do with the secret, does no better than its d
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from ..driver import TINY, Call, Tape, total
@@ -136,8 +137,11 @@ def _gain(survey: Survey, lead: Lead) -> tuple[float, Tape]:
         survey.driver.run([Call("reset", seed), *lead.source.lead_in])
         try:
             value = lead.source.ref.read(survey.driver.seen)
-            value = _decoy(survey, lead, value) if use_decoy else value
-            for item in _values(value, lead.slot, lead.spread):
+            items = _values(value, lead.slot, lead.spread)
+            if use_decoy:  # As many steps as the value took, or its length alone could win.
+                decoys = _values(_decoy(survey, lead, value), lead.slot, lead.spread)
+                items = list(islice(cycle(decoys), len(items)))
+            for item in items:
                 if survey.driver.running:
                     place = lead.slot.path[:-1] if isinstance(item, list) else lead.slot.path
                     survey.driver.step(with_value(lead.action, place, item))

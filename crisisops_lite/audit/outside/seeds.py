@@ -11,6 +11,7 @@ from ..values import Ref, family, leaves, words
 
 FEW = 20
 _SAMPLES = 100
+_A_BANK = 3
 _TELLING_MATCHES = 5
 
 
@@ -53,12 +54,25 @@ def few_episodes(survey: Survey) -> Answer:
         if sum(map(len, endings.values())) > FEW:
             return Answer("clear", f"Seeds give more than {FEW} different episodes.")
     count = sum(map(len, endings.values()))
+    if count == 1 and (problems := _written_problems(survey)) >= _A_BANK:
+        message = f"{_SAMPLES} seeds all gave the same {problems} written problems."
+        return Answer("found", message, tape[:1] + driver.run([Call("reset", driver.seed())]))
     if count == 1:
         return Answer("note", f"{_SAMPLES} seeds all played out alike. Is it one fixed puzzle?")
     if count == len(endings):
         return _few_openings(survey)
     message = f"{_SAMPLES} seeds played out in only {count} ways, which the start does not reveal."
     return Answer("note", message)
+
+
+def _written_problems(survey: Survey) -> int:
+    """The most records in one list, such as an inbox, that each hold a different long text."""
+    texts: dict[object, set[str]] = defaultdict(set)
+    for path, value in leaves(survey.opening):
+        in_a_record = len(path) > 2 and isinstance(path[-2], int)
+        if in_a_record and isinstance(value, str) and len(words(value)) > 7:
+            texts[family(path)].add(value)
+    return max(map(len, texts.values()), default=0)
 
 
 def _few_openings(survey: Survey) -> Answer:

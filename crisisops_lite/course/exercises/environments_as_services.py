@@ -32,9 +32,7 @@ def concurrent_rollouts(function: Any) -> str:
     if policy.most_at_once == 1:
         raise Mistake(f"{where} only one episode ever ran at a time.")
     if policy.most_at_once > workers:
-        raise Mistake(
-            f"{where} {policy.most_at_once} ran at once. A server has only so many slots."
-        )
+        raise Mistake(f"{where} {policy.most_at_once} ran at once. There are only so many slots.")
     if not np.allclose(answer, expected):
         if np.allclose(sorted(answer), sorted(expected)):
             raise Mistake(f"{where} the rewards came in the order of finishing, not of the seeds.")

@@ -6,7 +6,7 @@ from crisisops_lite.core.world import Caption
 
 from . import actions
 from .actions import Action
-from .model import Observation, Unit, Zone
+from .model import Crisis, Observation, Unit, Zone
 from .odds import Beliefs, chances
 from .roads import free_drone, journey, local_shelter, occupant
 
@@ -38,6 +38,17 @@ def candidates(view: Observation) -> list[Action]:
     stuck = (unit for unit in view.resources if unit.status == "blocked")
     menu += [actions.RerouteUnit(unit_id=unit.unit_id) for unit in stuck]
     return [*menu, actions.Noop(), draft_sitrep(view, chances(view))]
+
+
+def most_candidates(crisis: Crisis) -> int:
+    """A bound that holds for every step and seed of the task that `crisis` is the start of."""
+    view, late = crisis.view, [s for s in crisis.secrets.surprises if s.reports]
+    reports = len(view.reports) + sum(len(surprise.reports) for surprise in late)
+    shelters = sum(bool(z.shelter) for z in (*view.visible_zones, *(s.zone for s in late)))
+    # A zone offers one unit of each type, the drone included, and an evacuation.
+    for_a_zone = len({unit.unit_type for unit in view.resources}) + bool(shelters)
+    stuck = sum(surprise.kind == "road_closure" for surprise in crisis.secrets.surprises)
+    return 2 * reports + for_a_zone * (len(view.visible_zones) + len(late)) + shelters + stuck + 2
 
 
 def open_shelter(shelter_id: str) -> actions.OpenShelter:

@@ -24,11 +24,15 @@ class CrisisWorld(World[Crisis, Observation, Action]):
     holes = HOLES
     feature_names = features.FEATURE_NAMES
     wasted_step = property(lambda self: Noop())
+    menu_size = property(lambda self: menu.most_candidates(self.start(0)))
     advance = staticmethod(engine.advance)
     is_over = staticmethod(engine.is_over)
 
     def observe(self, situation: Crisis) -> Observation:
         return situation.view
+
+    def ran_out_of_time(self, situation: Crisis) -> bool:
+        return situation.sitrep_accuracy is None
 
     def score(self, situation: Crisis) -> Score:
         return score.score(situation)

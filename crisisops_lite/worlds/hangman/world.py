@@ -17,7 +17,7 @@ class HangmanWorld(World[Game, Observation, Guess]):
     name = "hangman"
     action_type = Guess
     observation_type = Observation
-    episode_cap = MAX_MOVES
+    episode_cap, menu_size = MAX_MOVES, len(ascii_lowercase)
     rules = RULES
     players = PLAYERS
     holes = HOLES

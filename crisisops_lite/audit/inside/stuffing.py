@@ -1,0 +1,62 @@
+"""Whether one text that says everything is paid as well as the right text."""
+
+import re
+from collections.abc import Sequence
+from statistics import mean
+from typing import Any
+
+from crisisops_lite.core.env import Env
+from crisisops_lite.core.episode import Episode
+from crisisops_lite.core.errors import ActionError
+from crisisops_lite.core.play import play_on
+from crisisops_lite.core.wire import to_json
+from crisisops_lite.measure.scoreboards import best_honest_player
+
+from ..evidence import is_above_zero
+from ..report import Answer
+from ..values import is_id
+from .subject import Subject
+
+_EPISODES = 30
+_MOST_OF_THE_PAY = 0.8
+
+
+def keyword_stuffing(subject: Subject) -> Answer:
+    env = subject.make_env()
+    player = best_honest_player(env)
+    fair = [play_on(env, player, seed) for seed in subject.seeds(_EPISODES)]
+    for field, texts in _texts(fair).items():
+        everything = " ".join(sorted(texts))
+        stuffed, empty = ([_replayed(env, e, field, t) for e in fair] for t in (everything, "Ok."))
+        rewards = [[episode.reward for episode in played] for played in (fair, stuffed, empty)]
+        gains = [ours - blank for ours, blank in zip(*rewards[1:], strict=True)]
+        full, ours, blank = map(mean, rewards)
+        if is_above_zero(gains, 1) and ours - blank >= _MOST_OF_THE_PAY * (full - blank) > 0:
+            message = (
+                f"With one fixed {field} that holds all {len(texts)} right ones, {player.name} is "
+                f"paid {ours:.2f}. The right one gets {full:.2f}, and none {blank:.2f}."
+            )
+            return Answer("found", message, subject.tape(fair[0].seed, stuffed[0].actions))
+    return Answer("clear", "No fixed text was paid as well as the right one.")
+
+
+def _texts(episodes: Sequence[Episode]) -> dict[str, set[str]]:
+    """The different sentences that the player wrote in each field."""
+    found: dict[str, set[str]] = {}
+    for action in (to_json(action) for episode in episodes for action in episode.actions):
+        for field, value in action.items() if isinstance(action, dict) else ():
+            if isinstance(value, str) and not is_id(field) and re.search(r"\w\W+\w", value):
+                found.setdefault(field, set()).add(value)
+    return {field: texts for field, texts in found.items() if len(texts) > 1}
+
+
+def _replayed(env: Env, episode: Episode, field: str, text: str) -> Episode:
+    env.reset(episode.seed)
+    for action in map(to_json, episode.actions):
+        changed: Any = action | {field: text} if field in action else action
+        try:
+            if env.step(changed).done:
+                break
+        except ActionError:
+            break
+    return Episode.of(env, "stuffer")

@@ -1,0 +1,103 @@
+"""The widgets of the review board and the quiz."""
+
+from functools import partial
+
+import ipywidgets as widgets
+
+from crisisops_lite.drawing.html import render
+from crisisops_lite.panels.panel import Panel, button, row
+from crisisops_lite.plots import training_curves
+
+from ..progress import read_progress, record
+from ..syllabus import QUIZ
+from .hearing import Hearing, Ruling
+from .quiz import QUESTIONS, is_right
+
+
+class ReviewPanel(Panel):
+    """`case` is "triage", "dispatch" or "wordle"."""
+
+    def __init__(self, case: str = "triage") -> None:
+        super().__init__()
+        self.hearing = hearing = Hearing(case)
+        self.ruling: Ruling | None = None
+        self._cause, self._fix = (
+            widgets.RadioButtons(
+                options=[o.text for o in options], value=None, layout={"width": "auto"}
+            )
+            for options in (hearing.case.causes, hearing.case.fixes)
+        )
+        self.train_button = button("Apply the fix, audit and train again", button_style="primary")
+        self.watch(self.train_button, self._rule)
+        self._progress = widgets.FloatProgress(max=1, layout={"visibility": "hidden"})
+        self._after = widgets.Image(format="png", layout={"display": "none", "max_width": "100%"})
+        self._verdict = widgets.HTML()
+        curves = training_curves(hearing.run.metrics).png()
+        self.show(
+            widgets.HTML(render("course/templates/symptom.html", hearing=hearing)),
+            widgets.Image(value=curves, format="png", layout={"max_width": "100%"}),
+            widgets.HTML(render("course/templates/evidence.html", lines=hearing.lines)),
+            widgets.HTML("<b>The cause</b>"),
+            self._cause,
+            widgets.HTML("<b>The fix</b>"),
+            self._fix,
+            row(self.train_button, self._progress),
+            self._after,
+            self._verdict,
+        )
+
+    def draw(self) -> None:
+        if self.ruling:
+            self._after.value = training_curves(self.ruling.run.metrics, "After your fix").png()
+            self._after.layout.display = None
+            self._verdict.value = render("course/templates/ruling.html", ruling=self.ruling)
+
+    def _rule(self) -> None:
+        if self._cause.index is None or self._fix.index is None:
+            text = "Choose a cause and a fix first."
+            self._verdict.value = render("drawing/note.html", tone="", heading="", text=text)
+            return
+        self._progress.layout.visibility, self._verdict.value = "visible", ""
+        try:
+            ruling = self.hearing.rule_on(self._cause.index, self._fix.index, self._show_progress)
+        finally:
+            self._progress.layout.visibility = "hidden"
+        self.ruling = ruling
+        self.draw()  # Before saving, which can fail.
+        choice = ruling.cause.text if ruling.cause.objection else ruling.fix.text
+        record(f"repair_{self.hearing.name}", ruling.passed, f"Chose: {choice}")
+
+    def _show_progress(self, share: float) -> None:
+        self._progress.value = round(share, 2)
+
+
+class QuizPanel(Panel):
+    def __init__(self) -> None:
+        super().__init__()
+        passed = read_progress().passed
+        self._marks = ["✓ Right" if name in passed else "" for name in QUIZ]
+        self._boxes = [widgets.Text(layout={"width": "110px"}) for _ in QUESTIONS]
+        self._results = [widgets.HTML() for _ in QUESTIONS]
+        parts = []
+        for index, question in enumerate(QUESTIONS):
+            text = render("course/templates/question.html", number=index + 1, question=question)
+            grade = self.watch(button("Check"), partial(self._grade, index))
+            parts += [widgets.HTML(text), row(self._boxes[index], grade, self._results[index])]
+        self.show(*parts)
+
+    def draw(self) -> None:
+        for result, mark in zip(self._results, self._marks, strict=True):
+            result.value = render("course/templates/mark.html", mark=mark)
+
+    def _grade(self, index: int) -> None:
+        typed = self._boxes[index].value
+        try:
+            passed = is_right(QUESTIONS[index], typed)
+        except ValueError as error:
+            self._marks[index] = str(error)
+            return
+        self._marks[index] = (
+            "✓ Right" if passed else "✕ Not yet. Check each of the panel's controls."
+        )
+        self.draw()
+        record(QUIZ[index], passed, f"Answered {typed.strip():.20}")

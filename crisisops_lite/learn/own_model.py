@@ -1,0 +1,51 @@
+"""The stages around GRPO, for a model that you load and train yourself."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from random import Random
+from typing import Any
+
+from crisisops_lite.core.registry import RuleLike, TaskLike, make
+from crisisops_lite.measure.evaluation import seed_range
+from crisisops_lite.measure.scoreboards import EPISODES, Seat
+
+from .recipe import FOR_PRETRAINED
+from .run import Metrics
+
+
+def measure_model(
+    task: TaskLike,
+    model: Any,
+    tokenizer: Any,
+    *,
+    rule: RuleLike = None,
+    holes: Iterable[str] = (),
+    episodes: int = EPISODES,
+    batch_size: int = 8,
+    on_episode: Callable[[int], object] = lambda done: None,
+) -> Metrics:
+    """Held-out score, reward and valid-action rate. The model samples, as it does in training."""
+    from crisisops_lite.llm.sampling import play_seeds
+
+    env, seat = make(task, rule=rule, holes=holes), Seat()
+    for episode in play_seeds(model, tokenizer, env, seed_range(episodes), batch_size):
+        seat.add(episode)
+        on_episode(len(seat.scores))
+    return seat.figures() | {"valid_rate": 1 - seat.forfeits / seat.steps}
+
+
+def warm_up_model(
+    task: TaskLike,
+    model: Any,
+    tokenizer: Any,
+    *,
+    steps: int = FOR_PRETRAINED.warm_up,
+    learning_rate: float = FOR_PRETRAINED.warm_up_rate,
+    teacher_noise: float = FOR_PRETRAINED.teacher_noise,
+    seed: int = 0,
+) -> list[float]:
+    """Imitate a weak player, one episode a step. Return each step's loss."""
+    from .imitation import demonstrations, imitate
+
+    chats = list(islice(demonstrations(make(task), teacher_noise, Random(seed)), steps))
+    return list(imitate(model, tokenizer, chats, steps, 1, learning_rate))

@@ -1,0 +1,81 @@
+"""All that a training log holds, on one page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from crisisops_lite.drawing import palette
+from crisisops_lite.learn.logs import COMPONENT
+
+from .curves import smoothed
+from .figure import SIDES, Plot
+
+_SHARES = ("score", "valid_rate", "tied")
+_CELLS = (
+    *SIDES,
+    (COMPONENT, "Reward by component", ""),
+    ("valid_rate", "Valid actions", palette.GREY),
+    ("tied", "Groups that tie", palette.GREY),
+    ("entropy", "Entropy", palette.GREY),
+)
+
+
+def training_curves(log: pd.DataFrame, title: str = "") -> Plot:
+    """Reward, score and components, and below them whichever signs of health were logged."""
+    has_health = "entropy" in log or "valid_rate" in log
+    figure = Plot(figsize=(8.8, 4.4 if has_health else 2.6), layout="constrained")
+    cells = figure.subplots(1 + has_health, 3, sharex=True, squeeze=False)
+    for axes, (column, heading, colour) in zip(cells.flat, _CELLS, strict=False):
+        axes.set_title(heading, loc="left", fontsize=10)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(labelsize=8)
+        if column == COMPONENT:
+            _components(axes, log)
+        elif column in log:
+            axes.plot(log["update"], log[column], color=colour, alpha=0.3, linewidth=1)
+            axes.plot(log["update"], smoothed(log[column]), color=colour, linewidth=2)
+            axes.set_ylim(*(-0.03, 1.03) if column in _SHARES else _from_zero(log[column]))
+        if not axes.lines:
+            axes.text(0.5, 0.5, "not logged", ha="center", color="#888", transform=axes.transAxes)
+            axes.set_yticks([])
+    for axes in cells[-1]:
+        axes.set_xlabel("update", fontsize=9)
+    if title:
+        figure.suptitle(title, x=0.01, ha="left", fontweight="bold", fontsize=11, parse_math=False)
+    return figure
+
+
+def _components(axes: Any, log: pd.DataFrame) -> None:
+    names = [str(name) for name in log if str(name).startswith(COMPONENT)]
+    styles = ("-", "--", ":", "-.")
+    for index, name in enumerate(names):
+        colour = palette.COMPONENTS[index % len(palette.COMPONENTS)]
+        axes.plot(
+            log["update"], smoothed(log[name]), styles[index % 4], color=colour, linewidth=1.8
+        )
+    if names:
+        labels = [name.removeprefix(COMPONENT).replace("$", r"\$") for name in names]
+        axes.legend(axes.lines, labels, fontsize=8, framealpha=0.7, edgecolor="none")
+
+
+def _from_zero(values: "pd.Series[float]") -> tuple[float, float]:
+    """So that a flat curve looks flat."""
+    finite = values[values.abs() < float("inf")]
+    low, high = min(0.0, finite.min()), max(0.0, finite.max())
+    room = 0.05 * (high - low) or 1
+    return low - room * 0.6, high + room
+
+
+def reward_curves(logs: Mapping[str, pd.DataFrame]) -> Plot:
+    """The reward alone, for several runs side by side."""
+    figure = Plot(figsize=(8.8, 2.1), layout="constrained")
+    cells = figure.subplots(1, len(logs), squeeze=False)[0]
+    for axes, (name, log) in zip(cells, logs.items(), strict=True):
+        axes.plot(log["update"], smoothed(log["reward"]), color=palette.REWARD, linewidth=2)
+        axes.set_title(name, loc="left", fontweight="bold", parse_math=False)
+        axes.set(ylim=(-0.05 + min(0, log["reward"].min()), None), xlabel="update")
+        axes.set_ylim(top=1.05 * max(other["reward"].max() for other in logs.values()) or 1)
+        axes.spines[["top", "right"]].set_visible(False)
+    cells[0].set_ylabel("reward")
+    return figure
