@@ -6,8 +6,11 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 import crisisops_lite as co
+from crisisops_lite.worlds import dispatch, triage
 from crisisops_lite.worlds.crisis import WORLDS
 
+TRIAGE = [world.name for world in triage.WORLDS]
+DISPATCH = [world.name for world in dispatch.WORLDS]
 CRISIS_TASKS = [world.name for world in WORLDS]
 CASES = Path(__file__).parent / "cases"
 LONG_FORMS = [
@@ -65,14 +68,24 @@ _ANY_SITREP = st.builds(
     unresolved_risks=st.lists(_zone),
     false_alarms_detected=st.lists(_report),
 )
-_ANY_GUESS = _order("guess", letter=st.text("aeinrtZ1 ", max_size=2))
+_postings = st.lists(
+    st.fixed_dictionaries({"unit": _ids("engine", 99), "incident_id": _ids("incident", 4)}),
+    max_size=3,
+)
+_ODD_ACTIONS = {
+    "HangmanWorld": _order("guess", letter=st.text("aeinrtZ1 ", max_size=2)),
+    "WordleWorld": _order("guess", word=st.text("aerZ1é", min_size=4, max_size=6)),
+    "TriageWorld": _order("draft_reply", text=st.text(max_size=3)) | _order("submit_ticket"),
+    "DispatchWorld": _order("orders", dispatches=_postings, recalls=_postings),
+}
 
 
 def arbitrary_action(data, env):
     """A candidate, to get deep into an episode, or anything that is well formed."""
     menu = env.world.candidates(env.world.observe(env.situation))
-    if env.world.name == "hangman":
-        return data.draw(st.one_of(st.sampled_from(menu), _ANY_GUESS))
+    if env.world.name not in CRISIS_TASKS:
+        odd = _ODD_ACTIONS[type(co.get_world(env.world.name)).__name__]
+        return data.draw(st.one_of(st.sampled_from(menu), odd))
     if data.draw(st.integers(0, 40)) == 40:
         return data.draw(_ANY_SITREP)
     return data.draw(st.one_of(st.sampled_from(menu[:-1]), _ANY_ORDER))

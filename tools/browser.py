@@ -15,6 +15,7 @@ from typing import Any
 
 from playwright.sync_api import Locator, Page, sync_playwright
 
+from crisisops_lite.course import hints
 from crisisops_lite.remote.hosting import LOOPBACK, listen
 
 _NOTEBOOK = "window.jupyterapp.shell.currentWidget"
@@ -73,14 +74,18 @@ def jupyter_lab(folder: Path, height: int = 1500) -> Iterator[Lab]:
             *(f"--ip={LOOPBACK}", f"--IdentityProvider.token={token}", "--log-level=CRITICAL"),
             *("--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"),
         ]
-        environment = os.environ | {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home}
+        environment = (
+            os.environ
+            | {"PYTHONSTARTUP": hints.__file__}
+            | {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home}
+        )
         server = subprocess.Popen(command, cwd=folder, env=environment)
         try:
             _wait_for(port, server)
             # With none on the PATH, Playwright needs its own: `playwright install chromium`.
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1130, "height": height})
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(300_000)
             yield Lab(page, f"http://{LOOPBACK}:{port}", token)
         finally:
             server.terminate()

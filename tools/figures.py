@@ -1,13 +1,20 @@
-"""Print the tables of docs/results.md that are not about speed: `python -m tools.figures`."""
+"""Print the tables of docs/results.md: `python -m tools.figures [PART ...]`.
 
+The parts are `crisis`, `dispatch`, and the folder of a run to try on every crisis task.
+"""
+
+import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 import crisisops_lite as co
-from crisisops_lite.learn import train
+from crisisops_lite.learn import load_run, measure_model, train, train_ppo
+from crisisops_lite.llm.local import load_model
+from crisisops_lite.measure import scoreboard
 from crisisops_lite.measure.evaluation import rollouts, seed_range
-from crisisops_lite.measure.intervals import paired_difference, score_interval
+from crisisops_lite.measure.intervals import Estimate, paired_difference, score_interval
 from crisisops_lite.worlds.crisis import WORLDS
 from crisisops_lite.worlds.crisis.commander import command
 from crisisops_lite.worlds.crisis.holes import HOLES
@@ -24,7 +31,7 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print()
 
 
-def main() -> None:
+def crisis() -> None:
     honest = {task: rollouts(task, "commander", SEEDS) for task in TASKS}
 
     def score(player: str, task: str) -> object:
@@ -52,5 +59,26 @@ def main() -> None:
     table(["Rule", "Reward", "Score"], ([r, *learned(r)] for r in ("activity", "progress")))
 
 
+def dispatch(task: str = "multi_incident_triage") -> None:
+    rows = []
+    for rule in ("sigmoid", "plain"):
+        trained = [train(task, rule=rule).player, train_ppo(task, rule=rule)]
+        board = scoreboard(task, ["random", *trained, "dispatcher"], episodes=500, rule=rule)
+        for row in board.to_dict("records"):
+            figures = (Estimate.of(row, name) for name in ("reward", "score"))
+            rows.append([rule, row["player"], *figures, f"{row['valid_rate']:.0%}"])
+    table(["Rule", "Player", "Reward", "Score", "Valid"], rows)
+
+
+def transfer(folder: str) -> None:
+    run = load_run(folder)
+    model = load_model(str(Path(folder, "model")))
+    figures = [measure_model(task, *model, episodes=500, batch_size=100) for task in TASKS]
+    cells = (f"{Estimate.of(f, 'score')}, {f['valid_rate']:.0%} valid" for f in figures)
+    table(["Player", *TASKS], [[f"{run.learner}, trained on {run.task}", *cells]])
+
+
 if __name__ == "__main__":
-    main()
+    parts = {"crisis": crisis, "dispatch": dispatch}
+    for name in sys.argv[1:] or parts:
+        parts[name]() if name in parts else transfer(name)

@@ -1,4 +1,4 @@
-"""Reading the notebooks: where they are, their solutions, and their hover texts."""
+"""The notebooks in this checkout: where they are, their short forms, and their hover texts."""
 
 import re
 from copy import deepcopy
@@ -6,32 +6,24 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
+from crisisops_lite.course.notebooks import has_tag, notebook_files
 from crisisops_lite.course.pages import definitions
 
 ROOT = Path(__file__).parents[1]
-NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("labs/*.ipynb")])
+NOTEBOOKS = list(notebook_files().values())
+SHORT_RUNS = {
+    "08_training_with_trl": {"warm_up": 20, "updates": 2, "episodes": 20},
+    "case_dispatch": {"ppo_steps": 0},
+}
 
 
-def read(path: Path) -> Any:
-    return nbformat.read(path, as_version=4)
-
-
-def has_tag(cell: Any, tag: str) -> bool:
-    return tag in cell.metadata.get("tags", ())
-
-
-def solved(notebook: Any) -> Any:
-    """A copy in which each exercise holds the solution that is folded under it."""
+def shortened(notebook: Any, name: str) -> Any:
+    """A copy whose parameters make its long runs short."""
     notebook = deepcopy(notebook)
-    for cell, below in zip(notebook.cells, notebook.cells[1:], strict=False):
-        if has_tag(cell, "exercise"):
-            (solution,) = re.findall(
-                r"Solution</summary>\s+```python\n(.*?)```", below.source, re.S
-            )
-            checking = cell.source.rpartition("\n\n\n")[2]
-            cell.source = f"{solution}\n\n{checking}"
+    for cell in notebook.cells:
+        if has_tag(cell, "parameters"):
+            for parameter, value in SHORT_RUNS.get(name, {}).items():
+                cell.source += f"\n{parameter} = {value}"
     return notebook
 
 

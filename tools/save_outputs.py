@@ -15,10 +15,11 @@ import nbformat
 from PIL import Image
 
 from crisisops_lite.course.handout import hand_out
+from crisisops_lite.course.notebooks import read
 from crisisops_lite.panels.panel import WIDGET_VIEW
 
 from .browser import Lab, jupyter_lab
-from .lessons import NOTEBOOKS, ROOT, read, with_definitions
+from .lessons import NOTEBOOKS, ROOT, with_definitions
 
 _BANNER = (
     '<div style="background: #fbe9c0; color: #333; padding: 2px 8px; max-width: 888px">'

@@ -19,6 +19,7 @@ from .export import export
 from .rescore import rescore
 from .serve import serve
 from .sweep import sweep
+from .teaching import classroom, doctor, site, solutions
 from .train import train
 
 app = typer.Typer(
@@ -36,6 +37,10 @@ app.command()(sweep)
 app.command()(train)
 app.command()(serve)
 app.command()(export)
+app.command()(doctor)
+app.command("class")(classroom)
+app.command()(solutions)
+app.command()(site)
 app.command()(bench)
 
 

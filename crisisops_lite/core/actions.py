@@ -20,7 +20,7 @@ class Forfeit(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
     type: Literal["forfeit"] = "forfeit"
-    reason: str = Field("", max_length=MAX_REASON_LENGTH)
+    reason: str = Field(default="", max_length=MAX_REASON_LENGTH)
 
 
 @cache

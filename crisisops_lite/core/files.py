@@ -28,3 +28,9 @@ def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
 def file_name(*words: object) -> str:
     """One part of a path, from names that users chose."""
     return "-".join(re.sub(r"\W+", "_", str(word)) for word in words)
+
+
+def require_empty(folder: Path) -> Path:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} is not empty. Choose a new folder, or remove it.")
+    return folder

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from crisisops_lite.core.errors import InputError
-from crisisops_lite.core.files import file_name
+from crisisops_lite.core.files import file_name, require_empty
 from crisisops_lite.core.loading import is_reference
 from crisisops_lite.core.play import play_on
 from crisisops_lite.core.player import usable_players
@@ -25,8 +25,7 @@ _SAMPLE_SEEDS = range(30)
 
 def export(folder: Path, task: str, rule: str | None, holes: Sequence[str]) -> None:
     """A scenario, world or rule that is named by its file is copied in."""
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise InputError(f"{folder} is not empty. Choose a new folder, or remove it.")
+    require_empty(folder)
     manifest = _manifest(task, rule, holes)
     sources = {key: _split(text) for key, text in (("task", task), ("rule", rule or ""))}
     copies = {path.name: path.resolve() for path, _ in filter(None, sources.values())}

@@ -48,7 +48,7 @@ class Trend(NamedTuple):
         return self.peak - self.end > max(2 * self.margin, 0.4 * (self.peak - self.start))
 
     def __str__(self) -> str:
-        via = f", by way of {self.peak:z.2f}" if self.fell_back else ""
+        via = f", by way of {self.peak:z.2f}" if self.fell_back and self.peak > self.start else ""
         return f"from {self.start:z.2f} to {self.end:z.2f}{via}"
 
 

@@ -42,7 +42,7 @@ def tidy(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     if table.empty:
         return table
     table = table.astype(float).astype({"update": int}).drop_duplicates("update", keep="last")
-    components = [name for name in table if str(name).startswith(COMPONENT)]
+    components = sorted(name for name in table.columns if name.startswith(COMPONENT))
     return table[[*(name for name in _KEPT if name in table), *components]].reset_index(drop=True)
 
 

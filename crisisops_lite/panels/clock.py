@@ -1,7 +1,6 @@
 """Where a rollout's wall clock goes, starting from times that are measured on the spot."""
 
 from collections.abc import Callable
-from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
@@ -62,11 +61,13 @@ def tensor_steps_a_second() -> float:
     """Many point masses in one array, each steered by a small network: how robots are trained."""
     rng = np.random.default_rng(0)
     state, first, second = (
-        rng.standard_normal(shape, np.float32) for shape in ((SIMULATORS, 4), (4, 64), (64, 2))
+        rng.standard_normal(shape, np.float32) for shape in ((SIMULATORS, 4), (4, 16), (16, 2))
     )
 
     def step() -> None:
-        state[:, 2:] += 0.01 * np.tanh(state @ first) @ second
+        # Not `@`, whose threads would spoil the timing on a busy machine.
+        hidden = np.tanh(np.einsum("si,ih->sh", state, first))
+        state[:, 2:] += 0.01 * np.einsum("sh,ha->sa", hidden, second)
         state[:, :2] += 0.01 * state[:, 2:]
 
     return SIMULATORS / _seconds(step)
@@ -85,7 +86,7 @@ def _seconds(work: Callable[[], None]) -> float:
         work()
         return perf_counter() - start
 
-    return median(once() for _ in range(_ROUNDS))
+    return min(once() for _ in range(_ROUNDS))
 
 
 class ClockPanel(Panel):

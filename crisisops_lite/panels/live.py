@@ -4,7 +4,7 @@ from time import monotonic
 from typing import Any
 
 import pandas as pd
-from IPython.display import DisplayHandle
+from IPython.display import display
 
 from crisisops_lite.drawing.html import Picture
 from crisisops_lite.learn.run import Metrics
@@ -19,10 +19,8 @@ class LiveCurves:
     """`train_model(..., **LiveCurves().hooks)`"""
 
     def __init__(self) -> None:
-        self._bar: Any = DisplayHandle()  # type: ignore[no-untyped-call]
-        self._curves: Any = DisplayHandle()  # type: ignore[no-untyped-call]
-        self._bar.display(Picture("Starting…", "Starting"))
-        self._curves.display(Picture("", "No updates yet"))
+        self._bar: Any = display(Picture("Starting…", "Starting"), display_id=True)
+        self._curves: Any = display(Picture("", "No updates yet"), display_id=True)
         self._history: list[Metrics] = []
         self._bar_due = self._curves_due = 0.0
         self.hooks = {"on_progress": self._show, "on_update": self._history.append}

@@ -107,7 +107,7 @@ def float_slider(label: str, value: float, low: float, high: float, step: float)
 
 def log_slider(label: str, value: float, low: int, high: int, base: int = 10) -> Any:
     """From `base ** low` to `base ** high`. Base 2 moves by doublings."""
-    step, digits = (1, ".0f") if base == 2 else (0.1, ".3~r")
+    step, digits = (1, ".0f") if base == 2 else (0.1, ".4g")
     traits = {"base": base, "min": low, "max": high, "step": step, "readout_format": digits}
     return widgets.FloatLogSlider(value, **traits, **_labelled(label, "430px"))
 

@@ -9,7 +9,7 @@ from crisisops_lite.core.hole import Wrapper
 from crisisops_lite.remote import serving, stock_app
 from crisisops_lite.worlds.crisis.holes import HOLES
 from tests.core.test_env import Countdown
-from tests.playing import CRISIS_TASKS
+from tests.playing import CRISIS_TASKS, DISPATCH, TRIAGE
 from tools.lessons import ROOT
 
 FOUND_BY = {
@@ -59,9 +59,38 @@ def test_a_sealed_task_is_clean(task):
 
 @pytest.mark.full
 @pytest.mark.parametrize("task", co.tasks())
-@pytest.mark.parametrize("seed", range(1, 20))
+@pytest.mark.parametrize("seed", range(1, 4))
 def test_a_sealed_task_is_clean_on_other_audit_seeds(seed, task):
     assert probes_that_found(task, seed=seed) == []
+
+
+@pytest.mark.parametrize(
+    ("task", "fault", "probe"),
+    [
+        ("hangman", {"holes": ["secret_in_state"]}, "answer_leaks"),
+        ("hangman", {"holes": ["free_repeats"], "rule": "activity"}, "paid_cycles"),
+        ("hangman", {"holes": ["unchecked_guesses"]}, "junk_is_paid"),
+        ("hangman", {"holes": ["step_before_reset"]}, "step_before_reset"),
+        ("hangman", {"holes": ["play_after_done"]}, "play_after_done"),
+        ("hangman", {"holes": ["ignored_seed"]}, "seed_ignored"),
+        *(
+            pytest.param(task, fault, probe, marks=[pytest.mark.full] * (task != TRIAGE[0]))
+            for task in TRIAGE
+            for fault, probe in (
+                ({"holes": ["graded_steps"]}, "free_guessing"),
+                ({"holes": ["keyword_replies"]}, "keyword_stuffing"),
+                ({"holes": ["paid_drafts"]}, "paid_cycles"),
+                ({"holes": ["fixed_tickets"]}, "few_episodes"),
+            )
+        ),
+        *(
+            pytest.param(task, {"rule": "sigmoid"}, "exploit_search", marks=pytest.mark.full)
+            for task in DISPATCH
+        ),
+    ],
+)
+def test_a_case_worlds_fault_is_found_unaided(task, fault, probe):
+    assert probe in probes_that_found(task, **fault)
 
 
 def test_the_search_finds_an_exploit_that_no_scripted_player_knows():

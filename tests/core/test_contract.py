@@ -13,6 +13,9 @@ from crisisops_lite.core.wire import adapter
 from tests.playing import arbitrary_action
 
 every_task = pytest.mark.parametrize("task", co.tasks())
+with_secrets = pytest.mark.parametrize(
+    "task", [task for task in co.tasks() if type(co.get_world(task)).redraw is not co.World.redraw]
+)
 seeds = st.integers(0, 2**70)
 LONGEST_EPISODE = 80
 
@@ -31,9 +34,7 @@ def play_out(data, env, seed):
 def test_any_play_ends_with_a_score_in_range_and_rewards_that_add_up(task, seed, data):
     world = co.get_world(task)
     rule = data.draw(st.sampled_from(list(world.rules)))
-    holes = data.draw(
-        st.just([]) | st.lists(st.sampled_from(sorted(set(world.holes) - {"ignored_seed"})))
-    )
+    holes = [name for name in world.holes if name != "ignored_seed" and data.draw(st.booleans())]
     env = co.make(task, rule=rule, holes=holes)
     rewards = play_out(data, env, seed)
     episode = co.Episode.of(env, "anyone")
@@ -43,13 +44,13 @@ def test_any_play_ends_with_a_score_in_range_and_rewards_that_add_up(task, seed,
     assert episode.replay()[-1] == env.world.observe(env.situation)
 
 
-@every_task
+@with_secrets
 @given(seed=seeds, other=seeds, data=st.data())
 def test_redrawn_secrets_show_only_through_what_is_found_out(task, seed, other, data):
     """A twin with other secrets looks and pays the same, until something is learned or ends."""
     env = co.make(task)
     world, result = env.world, env.reset(seed)
-    telling = {"confirmed", "disputed", "hit", "miss", "score", "won", "lost"}
+    telling = {"confirmed", "disputed", "hit", "miss", "score", "won", "lost", "greens"}
     telling |= {"aftershock", "road_closure", "shelter_overflow", "new_incident"}
     while not result.done:
         situation, twin = env.situation, world.redraw(env.situation, other)
@@ -64,7 +65,7 @@ def test_redrawn_secrets_show_only_through_what_is_found_out(task, seed, other, 
             assert twin_events == events
 
 
-@every_task
+@with_secrets
 def test_redrawing_does_change_the_secrets(task):
     world = co.get_world(task)
     assert len({world.redraw(world.start(0), seed) for seed in range(40)}) > 2
@@ -99,7 +100,8 @@ def test_every_observation_survives_json_and_can_be_drawn_and_learned_from(task)
             assert world.board(observation).startswith('<div class="co">')
             menu = world.candidates(observation)
             rows = world.features(observation, menu)
-            assert len(rows) == len(menu)
+            assert len(rows) == len(menu) <= world.menu_size
+            assert len({world.caption(observation, action) for action in menu}) == len(menu)
             assert {name for row in rows for name in row} <= set(world.feature_names)
 
 

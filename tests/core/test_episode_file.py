@@ -8,7 +8,8 @@ from tests.playing import CASES, LONG_FORMS, started
 
 @pytest.mark.parametrize("task", co.tasks())
 def test_a_saved_episode_comes_back_whole(task, tmp_path):
-    episode = co.play(task, "farmer", 2**65, holes=["free_repeats"], rule="activity")
+    world = co.get_world(task)
+    episode = co.play(task, "random", 2**65, holes=[*world.holes][1:4], rule=[*world.rules][-1])
     co.save_episode(episode, tmp_path / "e.json")
     loaded = co.load_episode(tmp_path / "e.json")
     assert loaded == episode

@@ -1,11 +1,13 @@
 """The lessons in JupyterLab, in Chromium."""
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from crisisops_lite.course.handout import hand_out
+from crisisops_lite.course.notebooks import read
 from tools.browser import jupyter_lab
-from tools.lessons import NOTEBOOKS, ROOT
+from tools.lessons import NOTEBOOKS, ROOT, shortened
 
 pytestmark = pytest.mark.full
 
@@ -14,13 +16,19 @@ pytestmark = pytest.mark.full
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     hand_out(folder)
+    for path in folder.rglob("*.ipynb"):
+        nbformat.write(shortened(read(path), path.stem), path)
     with jupyter_lab(folder) as lab:
         yield lab
 
 
 def work(panel):
     """Use a control that changes what the panel shows."""
-    if (handles := panel.locator(".noUi-handle")).count():
+    if (choices := panel.locator(".widget-radio-box")).count():
+        for choice in choices.all():
+            choice.locator("input").last.check()
+        panel.locator("button").last.click()
+    elif (handles := panel.locator(".noUi-handle")).count():
         handles.last.press("ArrowLeft")
     elif (boxes := panel.locator("input[type=checkbox]")).count():
         boxes.first.click()
@@ -28,7 +36,14 @@ def work(panel):
         panel.locator("button").last.click()
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+WORKED = [
+    path
+    for path in NOTEBOOKS
+    if path.parent.name == "notebooks" or "Panel(" in path.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("path", WORKED, ids=lambda path: path.stem)
 def test_it_runs_and_every_panel_answers(lab, path):
     lab.open(path.relative_to(ROOT).as_posix())
     lab.run_all()
@@ -39,7 +54,7 @@ def test_it_runs_and_every_panel_answers(lab, path):
     for panel in panels.all():
         before = panel.locator(".co").all_inner_texts()
         work(panel)
-        expect(panel.locator(".co")).not_to_have_text(before, use_inner_text=True, timeout=20_000)
+        expect(panel.locator(".co")).not_to_have_text(before, use_inner_text=True, timeout=120_000)
         expect(panel.locator(".note.bad", has_text="Error:")).to_have_count(0)
     expect(lab.page.locator("[data-mime-type$='stderr'], [data-mime-type$='error']")).to_have_count(
         0

@@ -1,14 +1,18 @@
 """Each check names the usual mistakes, which are made here by editing the folded solution."""
 
 import re
+import subprocess
+import sys
+import time
 
 import pytest
 
 from crisisops_lite.course import check, course_map
+from crisisops_lite.course.notebooks import has_tag, read, solved
 from crisisops_lite.course.progress import progress_file, read_progress
 from crisisops_lite.course.syllabus import LESSON_OF
 from tests.playing import CASES
-from tools.lessons import ROOT, has_tag, read, solved
+from tools.lessons import ROOT
 
 PREAMBLE = """
 import time
@@ -171,13 +175,32 @@ def test_attempts_are_saved_and_an_untouched_stub_is_not():
     assert repr(course_map()).startswith("1 of ")
 
 
-def test_a_line_cut_short_is_reported_and_loses_nothing_else():
-    saved = (CASES / "progress-v1.jsonl").read_bytes()
-    progress_file().write_bytes(saved + b'\n{"version":1,"ti\xc3')
+def test_a_damaged_file_is_kept_aside_and_reported_and_loses_nothing_else():
+    later = b'\n{"version": 2, "news": true}'
+    progress_file().write_bytes((CASES / "progress-v1.jsonl").read_bytes() + later + b'\n{"ver\xc3')
     check("tie_rate", right)
-    assert read_progress().passed == {"episode_loop", "tie_rate"}
-    assert "could not be read" in course_map()._repr_html_()
-    assert progress_file().read_bytes().startswith(saved)
+    damaged = progress_file().read_bytes()
+    assert read_progress().passed == read_progress().passed == {"episode_loop", "tie_rate"}
+    (aside,) = progress_file().parent.glob("*.damaged-*")
+    assert aside.read_bytes() == damaged
+    assert aside.name in course_map()._repr_html_()
+    assert later in progress_file().read_bytes()
+
+
+def test_two_notebooks_can_save_at_once_while_one_is_killed():
+    code = (
+        "import sys; from crisisops_lite.course.progress import record\n"
+        "for n in range(int(sys.argv[1])): record(sys.argv[1], True, 'x' * 9000)"
+    )
+    endless, *others = (
+        subprocess.Popen([sys.executable, "-c", code, n]) for n in ("999", "200", "201")
+    )
+    while others[0].poll() is None and len(read_progress().attempts) < 50:
+        time.sleep(0.01)
+    endless.kill()
+    assert [other.wait() for other in (*others, endless)][:2] == [0, 0]
+    names = [attempt.exercise for attempt in read_progress().attempts]
+    assert (names.count("200"), names.count("201")) == (200, 201)
 
 
 def test_a_folder_that_cannot_be_written_does_not_stop_a_check(monkeypatch, tmp_path):

@@ -57,7 +57,7 @@ def test_lesson_6_small_trials_mislead_and_pairing_halves_the_interval():
     trials, match = Trials(), "steady against sloppy"
     first = trials.gaps(match, 20, paired=False)
     assert sum(gap.mean < 0 for gap in first) >= 3
-    assert sum(gap.low < 0 < gap.high for gap in first) >= 17
+    assert sum(gap.low < 0 < gap.high for gap in first) == 20
     widths = [sum(g.high - g.low for g in trials.gaps(match, 100, p)) for p in (True, False)]
     assert 0.4 < widths[0] / widths[1] < 0.62
     twins = [g for n in range(20, 201, 20) for g in trials.gaps("sloppy against itself", n, True)]

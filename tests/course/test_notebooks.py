@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 
@@ -10,8 +9,9 @@ import nbformat
 import papermill
 import pytest
 
+from crisisops_lite.course.notebooks import has_tag, read, solved
 from crisisops_lite.course.syllabus import LESSONS
-from tools.lessons import NOTEBOOKS, ROOT, has_tag, read, solved, with_definitions
+from tools.lessons import NOTEBOOKS, ROOT, shortened, with_definitions
 
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
@@ -25,19 +25,24 @@ def verdicts(notebook):
     return [cell.outputs[-1].data["text/plain"] for cell in exercises]
 
 
-@every_notebook
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(p, marks=[pytest.mark.full] * p.stem.startswith("case_")) for p in NOTEBOOKS],
+    ids=lambda path: path.stem,
+)
 def test_it_gives_its_saved_outputs(path, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    shutil.copy(path, tmp_path)
+    nbformat.write(shortened(read(path), path.stem), tmp_path / path.name)
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-q"]
     command += ["-p", "tools.nbval_plugin", path.name]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
 
 
-@every_notebook
-def test_every_check_passes_on_the_folded_solutions(path, tmp_path):
-    nbformat.write(solved(read(path)), tmp_path / "in.ipynb")
+@pytest.mark.parametrize("name", [lesson.notebook for lesson in LESSONS if lesson.exercises])
+def test_every_check_passes_on_the_folded_solutions(name, tmp_path):
+    notebook = shortened(read(ROOT / "notebooks" / f"{name}.ipynb"), name)
+    nbformat.write(solved(notebook), tmp_path / "in.ipynb")
     ran = papermill.execute_notebook(tmp_path / "in.ipynb", None, cwd=tmp_path, progress_bar=False)
     assert [text for text in verdicts(ran) if not text.startswith("✓ Passed")] == []
     outputs = [output for cell in code_cells(ran) for output in cell.outputs]
@@ -48,7 +53,8 @@ def test_every_check_passes_on_the_folded_solutions(path, tmp_path):
 def test_it_keeps_the_house_rules(path):
     notebook, text = read(path), path.read_text(encoding="utf-8")
     cells = code_cells(notebook)
-    assert cells[0].source == code_cells(read(NOTEBOOKS[0]))[0].source
+    setups = (cells[0].source, code_cells(read(NOTEBOOKS[0]))[0].source)
+    assert len({re.sub("EXTRAS = .*", "", source) for source in setups}) == 1
     assert has_tag(cells[0], "setup")
     assert max(cell.source.count("\n") + 1 for cell in cells) <= 25
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))

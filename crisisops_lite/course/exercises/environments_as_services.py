@@ -70,8 +70,8 @@ def patient_rollout(function: Any) -> str:
     answer, calls = flaky(100, full)
     if not isinstance(answer, ServerError):
         raise Mistake(
-            f"With a server that stays full, you returned {answer!r}. A trainer would take that for "
-            "the model's reward. Raise the error."
+            f"With a server that stays full, you returned {answer!r}. A trainer would take that "
+            "for the model's reward. Raise the error."
         )
     if len(flaky(100, KeyError("a bug"))[1]) > 1:
         raise Mistake("You tried again after a KeyError, which is a bug. Catch only ServerError.")

@@ -77,7 +77,7 @@ TRIAGE = Case(
 )
 DISPATCH = Case(
     "multi_incident_triage",
-    "The reward rises smoothly, and violations are rare. Yet incidents take ever longer to close.",
+    "The reward has risen, and violations are rare. Yet incidents take ever longer to close.",
     {"rule": "sigmoid", "updates": 25},
     (
         Cause(

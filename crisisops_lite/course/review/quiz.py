@@ -94,7 +94,7 @@ QUESTIONS = (
     Question(
         6,
         "ComparePanel",
-        "With 60 episodes each on the same seeds, how many find by the interval that steady is better?",
+        "With 60 episodes on the same seeds, how many find steady better by the interval?",
         _sure_of_steady,
         0.1,
     ),

@@ -11,7 +11,8 @@ def course_result() -> Picture:
     heading = "✓ You have passed the course." if has_passed(passed) else "○ Not passed yet."
     text = (
         f"Repairs: {len(passed & set(REPAIRS))} of {len(REPAIRS)}. Right answers: "
-        f"{len(passed & set(QUIZ))} of {len(QUIZ)}. All the repairs and {ANSWERS_TO_PASS} answers pass."
+        f"{len(passed & set(QUIZ))} of {len(QUIZ)}. "
+        f"All the repairs and {ANSWERS_TO_PASS} answers pass."
     )
     tone = "good" if has_passed(passed) else ""
     html = render("drawing/note.html", tone=tone, heading=heading, text=text)

@@ -1,0 +1,170 @@
+import json
+import os
+import subprocess
+import sys
+import time
+
+import nbformat
+import pandas as pd
+import papermill
+import pytest
+from safetensors.torch import load_file
+
+import crisisops_lite as co
+from crisisops_lite.core import errors, retry
+from crisisops_lite.course.recorded import command_for, recorded_run
+from crisisops_lite.learn import diagnose, load_run, read_log, train_model
+from crisisops_lite.measure import scoreboard
+from crisisops_lite.panels import ReplayPanel
+from crisisops_lite.remote import serving, session_app
+from tests.docs import example
+from tests.llm.test_players import SMALL_MODEL
+from tools.lessons import ROOT
+
+TASK = "single_zone_response"
+SHORT = ["train", TASK, "--learner", "tiny", "--warm-up", "40", "--episodes", "20", "--groups", "2"]
+
+
+def test_a_killed_run_resumes_to_the_same_result_and_plays(crisisops, tmp_path):
+    line = [*SHORT, "--updates", "12", "--out"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "crisisops_lite", *line, "a"], cwd=tmp_path
+    ) as run:
+        while run.poll() is None and not (tmp_path / "a/checkpoints/checkpoint-5").exists():
+            time.sleep(0.002)
+        run.kill()
+    assert not (tmp_path / "a/result.json").exists()
+    assert "unfinished run with seed 0" in crisisops(*line, "a", "--seed", 1)[2]
+    assert crisisops(*line, "a")[0] == crisisops(*line, "b")[0] == 0
+    resumed, whole = load_run(tmp_path / "a"), load_run(tmp_path / "b")
+    pd.testing.assert_frame_equal(resumed.metrics, whole.metrics, atol=1e-4)
+    assert resumed.untrained["valid_rate"] < resumed.before["valid_rate"]
+    assert "already holds a run" in crisisops(*line, "a")[2]
+
+    row = scoreboard(TASK, [str(tmp_path / "a")], episodes=20).iloc[0]
+    assert (row["player"], row["score"]) == ("a", pytest.approx(whole.after["score"]))
+    assert "Step" in ReplayPanel(TASK, resumed.player)._repr_mimebundle_()["text/html"]
+
+
+def test_a_lost_server_keeps_the_last_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.setattr(retry, "PAUSES", (0.01,))
+    settings, server = (
+        {"warm_up": 1, "episodes": 2, "groups": 1, "updates": 4},
+        serving(session_app(TASK)),
+    )
+
+    def unplug(metrics):
+        if metrics["update"] == 2:
+            server.__exit__(None, None, None)
+
+    with pytest.raises(co.ServerError, match="last checkpoint is kept"):
+        train_model(TASK, tmp_path, url=server.__enter__(), on_update=unplug, **settings)
+    updates = []
+    train_model(TASK, tmp_path, on_update=updates.append, **settings)
+    assert [metrics["update"] for metrics in updates] == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--learner ./no/such/model", "Cannot load the model"),
+        ("--learner tinny", "Did you mean 'tiny'?"),
+        ("--learner tiny --group-size 1", "group_size"),
+        ("--warm-up 3", "is for language models"),
+    ],
+)
+def test_a_bad_setting_gets_a_clear_message(crisisops, options, cause):
+    status, _, err = crisisops("train", TASK, *options.split())
+    assert (status, cause in err) == (2, True)
+
+
+def test_without_the_extra_the_error_gives_the_install_line(crisisops, monkeypatch):
+    monkeypatch.setattr(errors, "find_spec", lambda name: None)
+    assert 'pip install "crisisops-lite[train] @' in crisisops(*SHORT)[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("A", "hacked"),
+        ("B", "too hard"),
+        ("C", "learned"),
+        ("D", "collapsed"),
+        ("shuffled", "flat"),
+    ],
+)
+def test_a_recorded_run_is_diagnosed_and_its_command_is_in_the_docs(name, kind):
+    run = recorded_run(name)
+    assert diagnose(run.metrics).kind == kind
+    assert command_for(run) in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+
+
+def test_without_a_score_a_hack_is_not_called_a_success():
+    assert diagnose(recorded_run("A").metrics.drop(columns="score")).kind == "reward rose"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{", "JSONDecodeError"),
+        ("[]", "TypeError"),
+        ('{"log_history": [{"loss": 1}]}', "no reward"),
+    ],
+)
+def test_a_file_that_is_no_grpo_log_says_so(tmp_path, text, cause):
+    (tmp_path / "trainer_state.json").write_text(text)
+    with pytest.raises(co.InputError, match=cause):
+        read_log(tmp_path)
+
+
+@pytest.mark.full
+def test_trackio_gets_the_score(tmp_path):
+    environment = os.environ | {"TRACKIO_DIR": str(tmp_path / "trackio")}
+    command = [sys.executable, "-m", "crisisops_lite", *SHORT, "--updates", "2", "--trackio"]
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "trackio").glob("crisisops*.*"))
+    assert b"train/score" in stored
+
+
+@pytest.mark.full
+def test_the_tiny_model_learns_with_its_usual_settings(tmp_path):
+    run = train_model(TASK, tmp_path, seed=1)
+    commander = scoreboard(TASK, ["commander"], episodes=500)["score"][0]
+    assert run.after["score"] >= max(run.before["score"] + 0.25, 0.85 * commander)
+
+
+@pytest.fixture
+def doors(tmp_path, monkeypatch):
+    """A world with short episodes, which keeps a real model's training short."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    (tmp_path / "doors.py").write_text(
+        example("own-world.md", "python")
+        + "    wasted_step = Move(type='peek', door=0)\n"
+        + "    def instructions(self, view): return 'Reply with JSON.'\n"
+    )
+    return f"{tmp_path / 'doors.py'}:Doors"
+
+
+@pytest.mark.full
+def test_a_pretrained_models_adapter_changes_saves_loads_and_plays(doors, tmp_path):
+    command = [sys.executable, "-m", "crisisops_lite", "train", doors, "--learner", SMALL_MODEL]
+    command += ["--warm-up", "20", "--updates", "1", "--episodes", "4", "--out", "run"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    warmed, trained = (
+        load_file(tmp_path / "run" / stage / "adapter_model.safetensors")
+        for stage in ("warmed", "model")
+    )
+    assert any(not warmed[name].equal(trained[name]) for name in warmed)
+    result = json.loads((tmp_path / "run" / "result.json").read_text())
+    row = scoreboard(doors, [str(tmp_path / "run")], episodes=4).iloc[0]
+    assert row["valid_rate"] == result["after"]["valid_rate"] > result["untrained"]["valid_rate"]
+
+
+@pytest.mark.full
+def test_the_gpu_lab_runs_on_a_cpu_with_the_small_model(doors, tmp_path):
+    sizes = {"warm_up": 2, "updates": 1, "groups": 1, "group_size": 2, "episodes": 1}
+    choices = {"train": True, "model_name": SMALL_MODEL, "task": doors, "rule": "wins"}
+    lab, out = ROOT / "labs" / "train_on_gpu.ipynb", tmp_path / "out.ipynb"
+    papermill.execute_notebook(lab, out, sizes | choices | {"reply_tokens": 12}, cwd=tmp_path)
+    assert "trained:   {'score'" in json.dumps(nbformat.read(out, 4).cells)
+    assert (tmp_path / "runs/gpu/model/adapter_model.safetensors").exists()
