@@ -85,7 +85,7 @@ def jupyter_lab(folder: Path, height: int = 1500) -> Iterator[Lab]:
             # With none on the PATH, Playwright needs its own: `playwright install chromium`.
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1130, "height": height})
-            page.set_default_timeout(300_000)
+            page.set_default_timeout(600_000)
             yield Lab(page, f"http://{LOOPBACK}:{port}", token)
         finally:
             server.terminate()

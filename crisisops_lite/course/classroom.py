@@ -1,5 +1,6 @@
 """A folder of learners' progress files: who is stuck on what."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -32,7 +33,7 @@ def read_classroom(folder: Path) -> Classroom:
         for path in folder.rglob("*")
         if path.is_file()
         and ".jsonl" in (suffix.lower() for suffix in path.suffixes[-2:])
-        and not (path.name.startswith(".") or ".damaged-" in path.name)
+        and not re.search(r"(^|/)\.|\.damaged-", path.relative_to(folder).as_posix())
     )
     if not 1 <= len(files) <= MAX_LEARNERS:
         raise InputError(
@@ -40,8 +41,10 @@ def read_classroom(folder: Path) -> Classroom:
         )
     learners: dict[str, Progress] = {}
     problems = []
+    # An unzipped download has a folder or two around the learners' own.
+    shared = Path(os.path.commonpath(files)) if len(files) > 1 else folder
     for path in files:
-        place = path.relative_to(folder)
+        place = path.relative_to(shared)
         try:
             progress = parse(path)
         except (InputError, OSError) as error:

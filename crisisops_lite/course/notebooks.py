@@ -58,7 +58,9 @@ def write_site(folder: Path) -> None:
     exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True)
     for name, path in notebook_files().items():
         notebook = read(path)
-        notebook.cells = [cell for cell in notebook.cells if not has_tag(cell, "setup")]
+        notebook.cells = [
+            c for c in notebook.cells if not (has_tag(c, "setup") or has_tag(c, "badge"))
+        ]
         title = notebook.cells[0].source.splitlines()[0].lstrip("# ")
         page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": title}})
         (folder / name.parent).mkdir(parents=True, exist_ok=True)

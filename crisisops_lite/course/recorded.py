@@ -12,6 +12,7 @@ from .handout import course_root
 def recorded_run(name: str) -> Run:
     """Its log and its figures. The model itself is not kept."""
     folders = {path.name: path for path in sorted((course_root() / "data" / "runs").iterdir())}
+    folders["lesson"] = folders["C"]  # So that lesson 8 can use it before it says which it is.
     return load_run(look_up("recorded run", name, folders))
 
 

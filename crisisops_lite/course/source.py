@@ -29,16 +29,18 @@ class Source(NamedTuple):
     @classmethod
     def of(cls, typed: str) -> "Source":
         text = typed.strip()
-        if found := _GITHUB.fullmatch(text):
+        if found := _GITHUB.fullmatch(re.split("[?#]", text)[0]):
             repository, ref = found.groups()
             requirement = f"git+https://github.com/{repository}.git" + (f"@{ref}" if ref else "")
             return cls(requirement, f"{repository}/blob/{ref or 'main'}")
+        text = re.sub(r"^(git@[\w.-]+):", r"ssh://\1/", text)
         address = urlsplit(text.removeprefix("git+"))
-        if address.password or (address.username and address.scheme != "ssh"):
+        if address.password or address.query or (address.username and address.scheme != "ssh"):
             raise InputError(
-                "That address holds a password or token, which every learner would get."
+                "That address may hold a password or token, which every learner would get."
             )
         if address.scheme in ("http", "https", "ssh", "file") and not re.search(r"\s", text):
+            text = text.partition("#")[0]
             return cls(text if text.endswith(".whl") else f"git+{text.removeprefix('git+')}")
         path = Path(text).expanduser().resolve()
         if text and path.suffix == ".whl" and path.is_file():

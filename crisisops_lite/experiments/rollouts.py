@@ -45,6 +45,7 @@ class Rollouts:
             have = ", ".join(frame.columns)
             raise InputError(f"The rollouts need the column {missing[0]!r}. They have: {have}.")
         frame = _with_components_spread(frame.dropna(how="all"))
+        is_inferred = weights is None
         if weights is None:
             others = [n for n in frame if n not in _NOT_COMPONENTS and not _is_unnamed(str(n))]
             weights = dict.fromkeys(map(str, others or frame.columns.intersection(["reward"])), 1.0)
@@ -69,13 +70,26 @@ class Rollouts:
         )
         if not episodes["score"].between(0, 1).all():
             raise InputError("A score lies between 0 and 1. Divide yours by the best possible.")
+        if is_inferred and "reward" in frame:
+            logged = _numbers(frame, "reward", RuleError, "The reward")
+            if not np.allclose(logged, episodes["reward"], atol=0.01):
+                raise InputError(
+                    f"The columns {', '.join(paid)} do not add up to reward. "
+                    "Name the components, with weights={name: weight}."
+                )
         if episodes["group"].value_counts().max() > MAX_GROUP_SIZE:
             raise InputError(f"A group has at most {MAX_GROUP_SIZE:,} episodes.")
         return cls(episodes, pd.DataFrame(paid))
 
+    @property
+    def group_keys(self) -> list["pd.Series[Any]"]:
+        """Players that each tried a problem several times have a group each, as in training."""
+        keys = [self.episodes["group"], self.episodes["player"]]
+        return keys if self.episodes.groupby(keys).size().min() > 1 else keys[:1]
+
     def groups_by_player(self) -> dict[str, list[pd.DataFrame]]:
         """The groups of two or more. If any mixes players, they are all reported together."""
-        groups = [group for _, group in self.episodes.groupby("group") if len(group) > 1]
+        groups = [group for _, group in self.episodes.groupby(self.group_keys) if len(group) > 1]
         if any(group["player"].nunique() > 1 for group in groups):
             return {EVERYONE: groups}
         by_player: dict[str, list[pd.DataFrame]] = {}
@@ -115,7 +129,7 @@ def components(rollouts: Rollouts) -> pd.DataFrame:
     against the others is negative.
     """
     paid = rollouts.paid
-    centred = paid - paid.groupby(rollouts.episodes["group"]).transform("mean")
+    centred = paid - paid.groupby(rollouts.group_keys).transform("mean")
     total = centred.sum(axis=1)
     variance = (total**2).sum() if total.abs().max() > TIE_TOLERANCE else np.nan
     shares = {
@@ -196,7 +210,8 @@ def _with_components_spread(frame: pd.DataFrame) -> pd.DataFrame:
     """A `components` column of dicts becomes a column for each."""
     if "components" not in frame or not all(isinstance(v, Mapping) for v in frame["components"]):
         return frame
-    spread = pd.DataFrame(map(dict, frame["components"]), index=frame.index)
+    unpaid = {name: 0.0 for paid in frame["components"] for name in paid}
+    spread = pd.DataFrame([unpaid | dict(paid) for paid in frame["components"]], index=frame.index)
     clashes = {name: f"{name} (component)" for name in spread if name in _NOT_COMPONENTS}
     labels = frame[frame.columns.intersection([*_LABELS, "seed"])]
     return pd.concat([labels, spread.rename(columns=clashes)], axis=1)

@@ -1,11 +1,9 @@
 """The linear learner, trained over a grid of settings."""
 
-import inspect
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
-from hashlib import blake2b
 from importlib.metadata import version
 from itertools import product
 from math import prod
@@ -17,21 +15,19 @@ from tqdm import tqdm
 
 from crisisops_lite.core.errors import InputError, look_up
 from crisisops_lite.core.files import replacing
-from crisisops_lite.core.play import play_on
-from crisisops_lite.core.player import usable_players
 from crisisops_lite.core.registry import get_world, make, resolve_rule
-from crisisops_lite.core.rule import Rule, Tally
+from crisisops_lite.core.rule import Rule
 from crisisops_lite.core.seeds import resolve_seed
 from crisisops_lite.core.world import AnyWorld
 from crisisops_lite.learn.linear import GROUP_SIZE, UPDATES
 from crisisops_lite.learn.linear_run import check_settings, train
+from crisisops_lite.measure.fingerprint import digest, fingerprint
 from crisisops_lite.measure.groups import Scale
 
 from .workers import run_jobs
 
 FORMAT = {"format": "crisisops-sweep-cell", "version": 1}
 MAX_CELLS = 10_000
-_FINGERPRINT_SEEDS = range(20)
 
 
 class Cell(NamedTuple):
@@ -55,7 +51,7 @@ class Cell(NamedTuple):
     def file(self) -> str:
         """Named after all that its figures depend on, so that an edit never meets a stale cell."""
         names = (self.world.name, self.rule.weights, self.fingerprint, *self[4:])
-        return f"{_digest(names)}.json"
+        return f"{digest((names, version('crisisops-lite')))}.json"
 
 
 def sweep(
@@ -118,26 +114,12 @@ def _variants(
     for world, rule in pairs:
         opened = make(world, holes=holes).holes
         mine = {name: values[name] for name in values if name in rule.weights}
-        fingerprint = _fingerprint(world, rule, opened)
+        mark = fingerprint(make(world, rule=rule, holes=opened))
         for choice in product(*mine.values()):
             weighted = rule.reweighted(**dict(zip(mine, choice, strict=True)))
             swept = {name: weighted.weights.get(name) for name in values}
-            variants.append((world, weighted, swept, fingerprint, opened))
+            variants.append((world, weighted, swept, mark, opened))
     return variants
-
-
-def _fingerprint(world: AnyWorld, rule: Rule, holes: tuple[str, ...]) -> str:
-    """What the world and the rule do on some episodes, and what the components' code says."""
-    env, evidence = make(world, rule=rule, holes=holes), list[Any]([version("crisisops-lite")])
-    for player, seed in product(usable_players(env.world), _FINGERPRINT_SEEDS):
-        episode = play_on(env, player, seed)
-        evidence += [episode.score, rule.measure(episode.events)]
-    view = env.world.observe(env.world.start(0))
-    evidence.append(env.world.features(view, env.world.candidates(view)))
-    for code in list[Any]([type(world), *rule.measures.values()]):
-        with suppress(OSError, TypeError):  # Not everything that can be called has a source.
-            evidence.append(sorted(code.kinds) if type(code) is Tally else inspect.getsource(code))
-    return _digest(evidence)
 
 
 def _figures(
@@ -180,7 +162,3 @@ def _read(path: Path) -> dict[str, float]:
         if all(record[key] == value for key, value in FORMAT.items()):
             return dict(record["figures"])
     raise InputError(f"{path} is not a version 1 sweep cell. Remove it to train that cell again.")
-
-
-def _digest(value: Any) -> str:
-    return blake2b(repr(value).encode(), digest_size=12).hexdigest()

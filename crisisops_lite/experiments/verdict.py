@@ -58,12 +58,12 @@ def on_ties(ties: pd.DataFrame) -> Iterator[Remark]:
 
 def on_inversions(inversions: pd.DataFrame) -> Iterator[Remark]:
     if inversions.empty:
-        yield Remark("not checked", "advantages", "No group has two episodes that score apart.")
+        yield Remark("not checked", "inversions", "No group has two episodes that score apart.")
     for row in inversions.to_dict("records"):
         if row["inverted"] > MANY_INVERSIONS:
             yield Remark(
                 "bad" if row["inverted_low"] > MOST_INVERSIONS else "warning",
-                "advantages",
+                "inversions",
                 f"For {row['player']}, the better of two episodes gets the lower advantage "
                 f"{row['inverted']:.0%} of the time.",
             )

@@ -9,16 +9,19 @@ from crisisops_lite.drawing.html import render
 
 from .logs import COMPONENT
 
-Kind = Literal["learned", "hacked", "collapsed", "too hard", "flat", "reward rose", "too short"]
+Kind = Literal[
+    "learned", "hacked", "collapsed", "too hard", "too easy", "flat", "reward rose", "too short"
+]
 FEWEST_ROWS = 10
-WORTH_NOTICING = 0.05
+HIGH_SCORE = 0.7
 MOSTLY_TIED = 0.6
 _ADVICE: dict[Kind, str] = {
     "learned": "Confirm it on held-out seeds, and read a few episodes.",
-    "hacked": "Stop, and repair the rule. More training will make it worse.",
+    "hacked": "Stop, and repair the rule. More training will not mend it.",
     "collapsed": "Go back to a checkpoint near the peak, and lower the learning rate.",
     "too hard": "Warm the model up, give partial credit, or start on an easier task.",
-    "flat": "Check that the right tokens and rewards reach the trainer, then raise the rate.",
+    "too easy": "The groups tie at the top, so there is little left to learn. Make it harder.",
+    "flat": "Unless it has finished learning, check what tokens and rewards reach the trainer.",
     "reward rose": "No score was logged, so learning cannot be told from hacking. Log one.",
     "too short": f"It takes {FEWEST_ROWS} logged updates to tell a trend from noise.",
 }
@@ -32,11 +35,11 @@ class Trend(NamedTuple):
     """A change smaller than this could be noise."""
 
     @classmethod
-    def of(cls, values: "pd.Series[float]", least: float = 0.0) -> "Trend":
+    def of(cls, values: "pd.Series[float]") -> "Trend":
         values, window = values.dropna(), max(3, len(values) // 10)
         noise = values.diff().std() / 2**0.5  # From neighbours, so that a trend is not counted.
         smooth = values.rolling(window).mean()
-        margin = max(3 * noise * (1 / 3 + 1 / window) ** 0.5, least, 1e-9)
+        margin = max(3 * noise * (1 / 3 + 1 / window) ** 0.5, 1e-9)
         return cls(values.iloc[:3].mean(), smooth.max(), smooth.iloc[-1], margin)
 
     @property
@@ -77,7 +80,7 @@ def diagnose(log: pd.DataFrame) -> Diagnosis:
     if len(log) < FEWEST_ROWS:
         return Diagnosis("too short", [])
     columns = [str(name) for name in log if name != "update" and log[name].count() >= FEWEST_ROWS]
-    trends = {name: Trend.of(log[name], WORTH_NOTICING * (name == "score")) for name in columns}
+    trends = {name: Trend.of(log[name]) for name in columns}
     reward, score = trends["reward"], trends.get("score")
     words = {"reward": "Reward", "score": "Score", "entropy": "Entropy", "tied": "Tied groups"}
     evidence = [f"{words[name]} went {trends[name]}." for name in words if name in trends]
@@ -93,6 +96,9 @@ def diagnose(log: pd.DataFrame) -> Diagnosis:
         kind = "reward rose"
     elif reward.rose and score:
         kind = "learned" if score.rose and not score.fell_back else "hacked"
+    elif "tied" in log and log["tied"].mean() > MOSTLY_TIED:
+        kind = "too easy" if score and score.end > HIGH_SCORE else "too hard"
+        evidence += ["With no score logged, it could as well be too easy."] * (score is None)
     else:
-        kind = "too hard" if "tied" in log and log["tied"].mean() > MOSTLY_TIED else "flat"
+        kind = "flat"
     return Diagnosis(kind, evidence)

@@ -12,6 +12,7 @@ from crisisops_lite.core.files import replacing
 from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make
 from crisisops_lite.llm import Talk
 from crisisops_lite.llm.local import require_training_extra
+from crisisops_lite.measure.fingerprint import fingerprint
 from crisisops_lite.remote.mirror import MirroredEnv
 
 from .recipe import FOR_PRETRAINED, FOR_TINY, TINY, Recipe
@@ -51,7 +52,7 @@ def train_model(
         probe.close()
     names = {"task": world.name, "rule": env.rule.name, "holes": list(env.holes), "seed": seed}
     identity = names | {"learner": learner, "rule_weights": env.rule.weights} | recipe.model_dump()
-    plan = _plan(folder, identity)
+    plan = _plan(folder, identity | {"fingerprint": fingerprint(env)})
 
     from .stages import Stages
 
@@ -98,7 +99,11 @@ def _plan(folder: Path, identity: dict[str, Any]) -> dict[str, Any]:
         return {"format": "crisisops-plan", "version": 1, "settings": identity}
     try:
         plan: dict[str, Any] = json.loads((folder / PLAN_FILE).read_bytes())
-        changed = [f"{k} {v!r}" for k, v in plan["settings"].items() if identity[k] != v]
+        changed = [
+            "another version of its rule or world" if name == "fingerprint" else f"{name} {value!r}"
+            for name, value in plan["settings"].items()
+            if identity[name] != value
+        ]
     except (ValueError, KeyError, TypeError):
         raise InputError(
             f"{folder / PLAN_FILE} cannot be read, so that run cannot resume."

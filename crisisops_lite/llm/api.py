@@ -12,6 +12,7 @@ from .talk import ChatPolicy, Message
 
 _WORTH_RETRYING = (408, 409, 429)
 _LONGEST_WAIT = 60
+_SHORTEST_SECRET = 8
 
 
 def api_player(
@@ -23,9 +24,9 @@ def api_player(
     max_tokens: int = 1024,
     timeout: float = 120,
 ) -> Player:
-    """The first three default to MODEL_NAME, API_BASE_URL and HF_TOKEN in the environment."""
+    """Without `base_url`, it takes MODEL_NAME, API_BASE_URL and HF_TOKEN from the environment."""
+    secret = (token or "").strip() if base_url else _setting(token, "HF_TOKEN")
     model, base_url = _setting(model, "MODEL_NAME"), _setting(base_url, "API_BASE_URL")
-    secret = _setting(token, "HF_TOKEN")
     if not (model and base_url):
         raise InputError(
             "The llm player needs API_BASE_URL and MODEL_NAME in the environment, "
@@ -44,8 +45,8 @@ def api_player(
     )
 
     def hidden(text: str) -> str:
-        """An endpoint may quote the token back."""
-        return text.replace(secret, "[token]") if secret else text
+        """An endpoint may quote the token back. A dummy such as "1" is part of honest replies."""
+        return text.replace(secret, "[token]") if len(secret) >= _SHORTEST_SECRET else text
 
     def ask(messages: Any) -> str:
         try:

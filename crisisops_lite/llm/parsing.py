@@ -48,7 +48,7 @@ def _objects(reply: str) -> Iterator[str]:
     """Each outermost pair of braces, outside the model's reasoning."""
     # Some chat templates open the reasoning themselves, so only its end shows in the reply.
     text = reply.rpartition("</think>")[2]
-    if text.lstrip().startswith("<think>"):
+    if "<think>" in text:
         raise ActionError("The reply was cut off before the end of its reasoning.")
     position = 0
     while opening := _OPENING.search(text, position):

@@ -17,7 +17,8 @@ FORK = "git+https://github.com/school/course.git"
     [
         ("https://github.com/school/course", FORK),
         (" https://github.com/school/course.git/ ", FORK),
-        ("github.com/school/course", FORK),
+        ("github.com/school/course?tab=readme-ov-file", FORK),
+        ("git@example.org:you/c.git", "git+ssh://git@example.org/you/c.git"),
         ("git@github.com:school/course.git", FORK),
         ("https://github.com/school/course/tree/spring", f"{FORK}@spring"),
         (f"{FORK}@v1.0", f"{FORK}@v1.0"),
@@ -29,7 +30,15 @@ def test_a_source_is_understood_however_it_is_written(typed, requirement):
     assert Source.of(typed).requirement == requirement
 
 
-@pytest.mark.parametrize("typed", ["crisisops-lite", "", "https://me:secret@example.org/c.git"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "crisisops-lite",
+        "",
+        "https://me:secret@example.org/c.git",
+        "https://example.org/c.whl?token=secret",
+    ],
+)
 def test_a_bare_name_or_a_password_is_refused(crisisops, tmp_path, typed):
     status, _, err = crisisops("course", "c", "--no-launch", "--source", typed)
     assert (status, "secret" in err, (tmp_path / "c").exists()) == (2, False, False)
@@ -54,14 +63,15 @@ def test_a_teacher_sees_who_is_stuck_and_the_commonest_mistake(crisisops, tmp_pa
     attempts = {
         "=Zoë.jsonl": [lambda groups: 0.1] * 5,
         "second/notebooks/crisisops-progress.jsonl": [lambda groups: 0.2],
+        ".ipynb_checkpoints/third-checkpoint.jsonl": [lambda groups: 0.2],
         "third.JSONL": [lambda g: None, lambda g: (abs(g - g[:, :1]).max(axis=1) < 1e-9).mean()],
     }
     for name, answers in attempts.items():
-        (file := tmp_path / "room" / name).parent.mkdir(parents=True, exist_ok=True)
+        (file := tmp_path / "room" / "unzipped" / name).parent.mkdir(parents=True, exist_ok=True)
         monkeypatch.setenv("CRISISOPS_PROGRESS", str(file))
         for answer in answers:
             check("tie_rate", answer)
-    (tmp_path / "room" / "broken.jsonl").write_bytes(b"\xff\x00")
+    (tmp_path / "room" / "unzipped" / "broken.jsonl").write_bytes(b"\xff\x00")
     status, out, err = crisisops("class", "room")
     assert (status, "2 on tie_rate" in out, "broken.jsonl: 1 lines" in err) == (0, True, True)
     table = pd.read_csv(tmp_path / "class-report/class.csv").query("step == 'tie_rate'")

@@ -63,6 +63,7 @@ def test_the_table_may_come_in_other_shapes(frame, reshape):
     [
         (lambda f: f.drop(columns="score"), "need the column 'score'"),
         (lambda f: f.iloc[:, :3], "a column for each reward component"),
+        (lambda f: f.assign(reward=f.right), "do not add up to reward"),
         (lambda f: f.iloc[:0], "at least one row"),
         (lambda f: f.assign(score=f.score * 100), "between 0 and 1"),
         (lambda f: f.assign(seed=range(8), right=f.right.where(f.index != 2)), r"'right'.*seed 2"),
@@ -72,6 +73,11 @@ def test_the_table_may_come_in_other_shapes(frame, reshape):
 def test_a_table_that_cannot_be_used_says_why(frame, spoil, named):
     with pytest.raises(co.CrisisOpsError, match=named):
         rollout_card(spoil(frame))
+
+
+def test_two_players_on_the_same_problems_do_not_hide_each_others_ties(frame):
+    both = pd.concat([frame.assign(player=str(n), score=n, right=n) for n in (0, 1)])
+    assert bad_parts(rollout_card(both)) == {"ties"}
 
 
 def test_names_stay_text_in_the_page_and_the_csv(frame, tmp_path):
@@ -139,4 +145,4 @@ def test_the_lab_gates_on_a_bad_verdict_and_still_leaves_its_csv(doors, tmp_path
     assert pd.read_csv(tmp_path / "reward_experiment.csv")["measure"].iloc[-1] == "bad"
     run_lab(tmp_path, fail_on_bad_verdict="false", sweep_weight="peeks", **settings)
     swept = pd.read_csv(tmp_path / "reward_experiment_sweep.csv")
-    assert swept["weight_peeks"].tolist() == [0, 1, 4]
+    assert swept["weight_peeks"].tolist() == [0, 0.1, 1]

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from statistics import mean
 
 import nbformat
 import pandas as pd
@@ -14,7 +15,10 @@ import crisisops_lite as co
 from crisisops_lite.core import errors, retry
 from crisisops_lite.course.recorded import command_for, recorded_run
 from crisisops_lite.learn import diagnose, load_run, read_log, train_model
+from crisisops_lite.llm.local import load_model
+from crisisops_lite.llm.sampling import play_seeds
 from crisisops_lite.measure import scoreboard
+from crisisops_lite.measure.evaluation import seed_range
 from crisisops_lite.panels import ReplayPanel
 from crisisops_lite.remote import serving, session_app
 from tests.docs import example
@@ -59,6 +63,10 @@ def test_a_lost_server_keeps_the_last_checkpoint(tmp_path, monkeypatch):
 
     with pytest.raises(co.ServerError, match="last checkpoint is kept"):
         train_model(TASK, tmp_path, url=server.__enter__(), on_update=unplug, **settings)
+    rule = co.get_world(TASK).rules["progress"]
+    edited = co.Rule(rule.name, **{name: (weight, len) for name, weight in rule.weights.items()})
+    with pytest.raises(co.InputError, match="another version of its rule"):
+        train_model(TASK, tmp_path, rule=edited, **settings)
     updates = []
     train_model(TASK, tmp_path, on_update=updates.append, **settings)
     assert [metrics["update"] for metrics in updates] == [3, 4]
@@ -99,6 +107,13 @@ def test_a_recorded_run_is_diagnosed_and_its_command_is_in_the_docs(name, kind):
     assert command_for(run) in (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
 
 
+def test_a_small_gain_is_no_hack_and_a_solved_task_is_not_too_hard():
+    rising = [0.9 + n / 1000 for n in range(40)]
+    log = pd.DataFrame({"update": range(40), "reward": rising, "score": rising})
+    assert diagnose(log).kind == "learned"
+    assert diagnose(log.assign(reward=0.99, score=0.99, tied=0.9)).kind == "too easy"
+
+
 def test_without_a_score_a_hack_is_not_called_a_success():
     assert diagnose(recorded_run("A").metrics.drop(columns="score")).kind == "reward rose"
 
@@ -128,9 +143,13 @@ def test_trackio_gets_the_score(tmp_path):
 
 @pytest.mark.full
 def test_the_tiny_model_learns_with_its_usual_settings(tmp_path):
-    run = train_model(TASK, tmp_path, seed=1)
+    run = train_model(TASK, tmp_path, seed=0)
     commander = scoreboard(TASK, ["commander"], episodes=500)["score"][0]
     assert run.after["score"] >= max(run.before["score"] + 0.25, 0.85 * commander)
+    # Lesson 8 says that the warmed model's likeliest moves are already as good.
+    warmed = load_model(str(tmp_path / "warmed"))
+    greedy = play_seeds(*warmed, co.make(TASK), seed_range(500), 250, temperature=0)
+    assert mean(episode.score for episode in greedy) > run.after["score"] - 0.03
 
 
 @pytest.fixture

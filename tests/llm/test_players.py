@@ -92,6 +92,13 @@ def test_a_token_in_a_reply_is_not_saved(evaluate, tmp_path):
     assert '"reason":"[token]"' in (tmp_path / "e.jsonl").read_text()
 
 
+def test_the_environments_token_is_not_sent_to_another_address(monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    with endpoint([END]) as stub:
+        co.play(TASK, api_player("m", stub.url), 0)
+    assert stub.keys == {"Bearer none"}
+
+
 def test_without_settings_the_error_names_them(crisisops, monkeypatch):
     monkeypatch.delenv("API_BASE_URL", raising=False)
     assert "API_BASE_URL and MODEL_NAME" in crisisops("eval", TASK, "--players", "llm")[2]

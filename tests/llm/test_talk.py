@@ -20,7 +20,7 @@ MORE = [
     (f'I see {{"time_step": 3}}. {WAIT}', NOOP),
     ("{'type': 'noop', 'reason': null,}", NOOP),
     ('{"type": "noop", "reason": "it\'s \\"}\\""}', NOOP | {"reason": 'it\'s "}"'}),
-    (f"<think>Perhaps {WAIT}", None),
+    (f"Sure. <think>Perhaps {WAIT}", None),
     (f'{{"action": {WAIT}', None),
     (f'{WAIT} {{"type": "verify_rep', None),
     (f'{{"type": "call_army"}} {WAIT}', None),
