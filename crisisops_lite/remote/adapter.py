@@ -24,7 +24,7 @@ from crisisops_lite.core.errors import (
     look_up,
 )
 from crisisops_lite.core.registry import RuleLike, TaskLike, family_of, get_world, make
-from crisisops_lite.core.wire import to_json
+from crisisops_lite.core.wire import Encoder
 
 from .client import SERVERS_FAULT
 
@@ -85,13 +85,13 @@ class WorldEnvironment(Environment):  # type: ignore[misc]
 
     def __init__(self, offer: Offer) -> None:
         super().__init__()
-        self._offer, self._table = offer, Table(offer)
+        self._offer, self._table, self._encode = offer, Table(offer), Encoder()
 
     def reset(self, seed: int | None = None, task_id: str | None = None, **_: Any) -> Any:
-        return _Reply.of(self._table.reset(seed, task_id))
+        return self._reply(self._table.reset(seed, task_id))
 
     def step(self, action: RootModel[Any], **_: Any) -> Any:
-        return _Reply.of(self._table.step(action.root))
+        return self._reply(self._table.step(action.root))
 
     # OpenEnv runs a plain method in a thread, and that hop takes longer than one of our steps.
     async def reset_async(self, **arguments: Any) -> Any:
@@ -111,6 +111,9 @@ class WorldEnvironment(Environment):  # type: ignore[misc]
             version=version("crisisops-lite"),
         )
 
+    def _reply(self, result: StepResult) -> Any:
+        return _Reply(reward=result.reward, done=result.done, seen=self._encode(result.observation))
+
 
 @cache
 def action_model(action_type: Any) -> type[BaseModel]:
@@ -129,12 +132,8 @@ class _Reply(Observation):  # type: ignore[misc]
 
     seen: Any
 
-    @classmethod
-    def of(cls, result: StepResult) -> Any:
-        return cls(reward=result.reward, done=result.done, seen=result.observation)
-
     def model_dump(self, **_: Any) -> Any:
-        return to_json(self.seen)
+        return self.seen
 
 
 @cache

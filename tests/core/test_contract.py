@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import crisisops_lite as co
 from crisisops_lite.core.player import players_of
-from crisisops_lite.core.wire import adapter
+from crisisops_lite.core.wire import Encoder, adapter
 from tests.playing import arbitrary_action
 
 every_task = pytest.mark.parametrize("task", co.tasks())
@@ -42,6 +42,21 @@ def test_any_play_ends_with_a_score_in_range_and_rewards_that_add_up(task, seed,
     assert all(0 <= part <= 1 for part in episode.score_parts.values())
     assert sum(rewards) == pytest.approx(episode.rescore(rule), abs=1e-9)
     assert episode.replay()[-1] == env.world.observe(env.situation)
+
+
+@every_task
+def test_reusing_the_parts_of_an_earlier_observation_changes_no_json(task):
+    encode = Encoder()
+    for seed in range(5):
+        for observation in co.play(task, "random", seed).replay():
+            assert encode(observation) == co.to_json(observation)
+
+
+def test_a_list_that_changed_in_place_is_encoded_again():
+    encode, observation = Encoder(), (log := [],)
+    encode(observation)
+    log.append("news")
+    assert encode(observation) == [["news"]]
 
 
 @with_secrets
