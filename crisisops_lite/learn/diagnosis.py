@@ -52,7 +52,8 @@ class Trend(NamedTuple):
 
     def __str__(self) -> str:
         via = f", by way of {self.peak:z.2f}" if self.fell_back and self.peak > self.start else ""
-        return f"from {self.start:z.2f} to {self.end:z.2f}{via}"
+        start, end = f"{self.start:z.2f}", f"{self.end:z.2f}"
+        return f"went from {start} to {end}{via}" if via or start != end else f"stayed at {end}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,11 +84,12 @@ def diagnose(log: pd.DataFrame) -> Diagnosis:
     trends = {name: Trend.of(log[name]) for name in columns}
     reward, score = trends["reward"], trends.get("score")
     words = {"reward": "Reward", "score": "Score", "entropy": "Entropy", "tied": "Tied groups"}
-    evidence = [f"{words[name]} went {trends[name]}." for name in words if name in trends]
+    evidence = [f"{words[name]} {trends[name]}." for name in words if name in trends]
     gains = {n: t.end - t.start for n, t in trends.items() if n.startswith(COMPONENT)}
     if reward.rose and len(gains) > 1:
         top = max(gains, key=lambda name: gains[name])
-        evidence.append(f"{top.removeprefix(COMPONENT)} rose most, by {gains[top]:.2f}.")
+        name = top.removeprefix(COMPONENT)
+        evidence.append(f"The component {name} rose most, by {gains[top]:.2f}.")
 
     kind: Kind
     if reward.fell_back:

@@ -56,6 +56,7 @@ def _components(axes: Any, log: pd.DataFrame) -> None:
         )
     if names:
         labels = [name.removeprefix(COMPONENT).replace("$", r"\$") for name in names]
+        axes.set_ylim(*_from_zero(pd.concat([smoothed(log[name]) for name in names])))
         axes.legend(axes.lines, labels, fontsize=8, framealpha=0.7, edgecolor="none")
 
 
