@@ -204,7 +204,8 @@ def test_two_notebooks_can_save_at_once_while_one_is_killed():
 
 
 def test_a_folder_that_cannot_be_written_does_not_stop_a_check(monkeypatch, tmp_path):
-    monkeypatch.setenv("CRISISOPS_PROGRESS", str(tmp_path / "missing" / "p.jsonl"))
+    (tmp_path / "a-file").touch()
+    monkeypatch.setenv("CRISISOPS_PROGRESS", str(tmp_path / "a-file" / "p.jsonl"))
     verdict = check("tie_rate", right)
     assert verdict
     assert "not saved" in verdict.message
