@@ -29,7 +29,8 @@ def work(panel):
             choice.locator("input").last.check()
         panel.locator("button").last.click()
     elif (handles := panel.locator(".noUi-handle")).count():
-        handles.last.press("ArrowLeft")
+        now, least = (handles.last.get_attribute(f"aria-value{end}") for end in ("now", "min"))
+        handles.last.press("ArrowRight" if now == least else "ArrowLeft")
     elif (boxes := panel.locator("input[type=checkbox]")).count():
         boxes.first.click()
     else:
@@ -45,21 +46,20 @@ WORKED = [
 
 @pytest.mark.parametrize("path", WORKED, ids=lambda path: path.stem)
 def test_it_runs_and_every_panel_answers(lab, path):
+    text = path.read_text(encoding="utf-8")
     lab.open(path.relative_to(ROOT).as_posix())
     lab.run_all()
     panels = lab.page.locator(
         ".jp-OutputArea-output > .widget-vbox, .jp-OutputArea-output.widget-vbox"
     )
-    expect(panels).to_have_count(path.read_text(encoding="utf-8").count("Panel: run this cell"))
+    expect(panels).to_have_count(text.count("Panel: run this cell"))
     for panel in panels.all():
-        before = panel.locator(".co").all_inner_texts()
+        from_kernel = panel.locator(".co, .widget-label")
+        before = from_kernel.all_inner_texts()
         work(panel)
-        expect(panel.locator(".co")).not_to_have_text(before, use_inner_text=True, timeout=120_000)
+        expect(from_kernel).not_to_have_text(before, use_inner_text=True, timeout=120_000)
         expect(panel.locator(".note.bad", has_text="Error:")).to_have_count(0)
-    expect(lab.page.locator("[data-mime-type$='stderr'], [data-mime-type$='error']")).to_have_count(
-        0
-    )
-    assert lab.page.locator("abbr[title]").count() == path.read_text(encoding="utf-8").count(
-        "<abbr"
-    )
+    errors = lab.page.locator("[data-mime-type$='stderr'], [data-mime-type$='error']")
+    expect(errors).to_have_count(0)
+    assert lab.page.locator("abbr[title]").count() == text.count("<abbr")
     lab.close_notebook()
