@@ -16,7 +16,7 @@ from crisisops_lite.worlds.crisis.model import (
     Zone,
 )
 from crisisops_lite.worlds.crisis.terms import TASKS
-from crisisops_lite.worlds.crisis.world import CrisisWorld
+from crisisops_lite.worlds.crisis.world import DrawnCrisis
 from tests.playing import CRISIS_TASKS, LONG_FORMS, NOOP, flag, publish, send, started, verify
 
 # zone-1 is on fire, and not in a blackout. Nothing has happened in zone-2.
@@ -51,7 +51,7 @@ def play(*actions, surprise=None, fire=FIRE, **briefing):
     terms = Briefing("by_hand", episode_cap=20, patience=4)._replace(**briefing)
     view = Observation(terms, 0, (fire, QUIET), REPORTS, UNITS, supply_stock=1)
     surprises = (Surprise(1, surprise, fire),) if surprise else ()
-    world = CrisisWorld(TASKS[0])
+    world = DrawnCrisis(TASKS[0])
     world.start = lambda seed: Crisis(view, Secrets(frozenset({"report-1"}), surprises))
     env = started(world)
     for action in actions:
