@@ -63,6 +63,7 @@ def checkout(tmp_path):
 @pytest.fixture
 def execute(tmp_path, monkeypatch):
     """Runs a notebook alone in an empty folder, solved, on the given Python."""
+    monkeypatch.delenv("CI", raising=False)  # Some libraries stay off the network when it is set.
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
     (spec := tmp_path / "jupyter/kernels/other").mkdir(parents=True)
     (guard := tmp_path / "guard").mkdir()
@@ -84,7 +85,7 @@ def execute(tmp_path, monkeypatch):
         ]
         assert [text for text in shown if text.startswith("✕ Not yet")] == []
         assert not [text for text in shown if text.startswith("✓ The engine") and "✕" in text]
-        assert list(guard.glob("*.calls")) == []
+        assert [calls.read_text() for calls in guard.glob("*.calls")] == []
 
     return execute
 

@@ -1,4 +1,5 @@
 import threading
+from pathlib import Path
 
 import ipywidgets as widgets
 import pytest
@@ -40,6 +41,24 @@ def test_any_task_can_be_played_to_the_end_by_clicking(task):
         panel._buttons[model.world.caption(observation, action)].click()
     assert panel.episode.moves == model.moves
     assert f"Score {model.score:.2f}" in still(panel)
+
+
+@pytest.mark.parametrize("kind", [panels.ReplayPanel, panels.GroupPanel])
+def test_a_panel_takes_ones_own_scenario_and_player(kind):
+    seen = []
+
+    def patient(observation):
+        seen.append(observation)
+        return {"type": "noop"}
+
+    panel = kind(Path(__file__).parent / "cases/scenario-v1.yaml", patient)
+    seen.clear()
+    control(panel, "seed").value = 5
+    assert (panel.error.value, control(panel, "player").value) == ("", "patient")
+    assert seen
+    for gesture in gestures(panel):
+        gesture()
+        assert panel.error.value == ""
 
 
 def test_a_double_click_plays_once():

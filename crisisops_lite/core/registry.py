@@ -42,6 +42,11 @@ def family_of(world: AnyWorld) -> dict[str, AnyWorld]:
     return {w.name: w for w in (*_TASKS.values(), world) if type(w) is type(world)}
 
 
+def worlds_with(world: AnyWorld) -> dict[str, AnyWorld]:
+    """Every built-in task, and this world."""
+    return _TASKS | {world.name: world}
+
+
 def is_task_file(text: str) -> bool:
     return Path(text).suffix.lower() in _READERS
 

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Any, Self
+from unittest.mock import patch
 
 import pandas as pd
 import torch
@@ -128,7 +129,9 @@ class Stages:
             seed=self._seed,
             shuffle_rewards=recipe.shuffle_rewards,
         )
-        with closing(bridge), warnings.catch_warnings():
+        # TRL reports each new trainer to the Hub, and a lesson must use no network.
+        no_telemetry = patch("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
+        with closing(bridge), no_telemetry, warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*experimental feature")
             trainer = GRPOTrainer(
                 self.model,

@@ -4,7 +4,7 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from crisisops_lite.core.player import players_of
+from crisisops_lite.core.player import PlayerLike, players_of, resolve_player
 from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, resolve_rule
 from crisisops_lite.measure.groups import group_advantages, play_group, tied
 
@@ -18,7 +18,13 @@ WIDEST_ADVANTAGE = (SIZE - 1) / SIZE**0.5
 
 class Group:
     def __init__(
-        self, task: TaskLike, player: str, noise: float, seed: int, rule: RuleLike, scaled: bool
+        self,
+        task: TaskLike,
+        player: PlayerLike,
+        noise: float,
+        seed: int,
+        rule: RuleLike,
+        scaled: bool,
     ) -> None:
         self.episodes = play_group(task, player, seed, SIZE, rule=rule, noise=noise)
         self.rewards = [episode.reward for episode in self.episodes]
@@ -30,7 +36,7 @@ class GroupPanel(Panel):
     def __init__(
         self,
         task: TaskLike = "multi_zone_triage",
-        player: str = "random",
+        player: PlayerLike = "random",
         seed: int = 0,
         *,
         rule: RuleLike = None,
@@ -40,11 +46,13 @@ class GroupPanel(Panel):
         world = self._task = get_world(task)
         first, self._chosen = resolve_rule(world, rule), 0
         self._rules = {**world.rules, first.name: first}
+        player = resolve_player(world, player)
+        self._players = {**players_of(world), player.name: player}
         self.group = Group(world, player, noise, seed, first, scaled=True)
         self._controls = [
             self.watch(control, self._play)
             for control in (
-                dropdown("player", list(players_of(world)), player),
+                dropdown("player", list(self._players), player.name),
                 float_slider("noise", noise, 0, 1, 0.05),
                 seed_box(seed),
                 dropdown("rule", list(self._rules), first.name),
@@ -71,7 +79,9 @@ class GroupPanel(Panel):
 
     def _play(self) -> None:
         player, noise, seed, rule, scaled = (control.value for control in self._controls)
-        self.group = Group(self._task, player, noise, seed, self._rules[rule], scaled)
+        self.group = Group(
+            self._task, self._players[player], noise, seed, self._rules[rule], scaled
+        )
 
     def _choose(self, index: int) -> None:
         self._chosen = index

@@ -10,7 +10,7 @@ from crisisops_lite.core.actions import Forfeit
 from crisisops_lite.core.episode import Episode
 from crisisops_lite.core.play import suggest
 from crisisops_lite.core.player import PlayerLike, resolve_player
-from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make, tasks
+from crisisops_lite.core.registry import RuleLike, TaskLike, get_world, make, worlds_with
 from crisisops_lite.core.tape import Tape
 from crisisops_lite.core.world import Caption
 from crisisops_lite.drawing.html import render
@@ -67,7 +67,7 @@ class PlayPanel(Panel):
         super().__init__()
         self._game = Game(task, seed, rule, holes)
         world, self._rule = get_world(task), rule
-        self._worlds = {name: get_world(name) for name in tasks()} | {world.name: world}
+        self._worlds = worlds_with(world)
         self._task = self.watch(dropdown("task", list(self._worlds), world.name), self._reset)
         self._seed = self.watch(seed_box(seed), self._reset)
         reset = self.watch(button("reset()"), self._reset)

@@ -6,8 +6,8 @@ import ipywidgets as widgets
 
 from crisisops_lite.core.episode import Episode
 from crisisops_lite.core.play import play
-from crisisops_lite.core.player import players_of
-from crisisops_lite.core.registry import get_world, tasks
+from crisisops_lite.core.player import PlayerLike, players_of, resolve_player
+from crisisops_lite.core.registry import TaskLike, get_world, worlds_with
 
 from .panel import Panel, button, dropdown, float_slider, fragment, int_slider, row, seed_box
 
@@ -48,10 +48,13 @@ class ReplayView:
 
 
 class ReplayPanel(Panel):
-    """Replays a recorded episode or, given a task's name, any player's on any seed."""
+    """Replays a recorded episode or, given a task, any player's on any seed."""
 
     def __init__(
-        self, source: str | Episode = "multi_zone_triage", player: str | None = None, seed: int = 0
+        self,
+        source: TaskLike | Episode = "multi_zone_triage",
+        player: PlayerLike | None = None,
+        seed: int = 0,
     ) -> None:
         super().__init__()
         self._view = ReplayView(self)
@@ -59,10 +62,14 @@ class ReplayPanel(Panel):
             self.episode = source
             self.show(self._view.box)
             return
-        names = list(players_of(get_world(source)))
-        self.episode = play(source, player or names[0], seed)
-        self._task = self.watch(dropdown("task", tasks(), source), self._play)
-        self._player = self.watch(dropdown("player", names, self.episode.player), self._play)
+        world = get_world(source)
+        first = resolve_player(world, player or "random")
+        self._worlds = worlds_with(world)
+        self._players = {name: players_of(other) for name, other in self._worlds.items()}
+        self._players[world.name][first.name] = first
+        self.episode, names = play(world, first, seed), list(self._players[world.name])
+        self._task = self.watch(dropdown("task", list(self._worlds), world.name), self._play)
+        self._player = self.watch(dropdown("player", names, first.name), self._play)
         self._seed = self.watch(seed_box(seed), self._play)
         self._noise = self.watch(float_slider("noise", 0, 0, 1, 0.05), self._play)
         self.show(row(self._task, self._player, self._seed, self._noise), self._view.box)
@@ -72,6 +79,7 @@ class ReplayPanel(Panel):
 
     def _play(self) -> None:
         task, chosen = self._task.value, self._player.value
-        names = self._player.options = tuple(players_of(get_world(task)))
+        names = self._player.options = tuple(self._players[task])
         self._player.value = chosen if chosen in names else names[0]
-        self.episode = play(task, self._player.value, self._seed.value, noise=self._noise.value)
+        world, player = self._worlds[task], self._players[task][self._player.value]
+        self.episode = play(world, player, self._seed.value, noise=self._noise.value)
