@@ -94,13 +94,18 @@ def _require_ours(learner: str) -> None:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """In a log, where a bar would be noise, each stage gets one line."""
+    begun: set[str] = set()
     with tqdm(leave=False, disable=None) as bar:
 
         def show(stage: str, done: int, total: int) -> None:
-            if not bar.disable:
-                if bar.desc != stage:
+            if stage not in begun:
+                begun.add(stage)
+                if bar.disable:
+                    typer.echo(f"Stage: {stage}", err=True)
+                else:
                     bar.set_description_str(stage, refresh=False)
                     bar.reset(total)
-                bar.update(done - bar.n)
+            bar.update(done - bar.n)
 
         yield show
