@@ -111,6 +111,13 @@ class Letters(Small):
         return 1.0 if won else 0.1 * hit, won or self.misses == 7, {"shown": shown}
 
 
+class PatchyLetters(Letters):
+    """The list that leaks is empty on a quarter of the seeds."""
+
+    def secret(self):
+        return {"letters": list(self.word) if self.seed % 4 else []}
+
+
 class DeskAction(Action):
     action_type: Literal["classify", "close", "finish"]
     ticket_id: str | None = None
@@ -446,6 +453,7 @@ FAULTS = [
     (Letters, "empty guess", "junk_is_paid"),
     (Letters, "no reset guard", "step_before_reset"),
     (Letters, "ignored seed", "seed_ignored"),
+    (PatchyLetters, "secret in state", "answer_leaks"),
     (Desk, "second chances", "free_guessing"),
     (Desk, "small bank", "few_episodes"),
     (Desk, "any id", "junk_is_paid"),

@@ -98,7 +98,8 @@ def _is_remark(slot: Slot) -> bool:
 
 def _screen(survey: Survey, lead: Lead) -> float:
     gain, tape = _gain(survey, lead)
-    if gain == 0 and total(tape) <= TINY:
+    had_a_value = bool(tape) or lead.source.is_constant
+    if had_a_value and gain == 0 and total(tape) <= TINY:
         return 0.0  # An answer would have been paid.
     return gain + sum(_gain(survey, lead)[0] for _ in range(_SCREENING_SEEDS - 1))
 
@@ -131,13 +132,18 @@ def _confirm(survey: Survey, lead: Lead, tests: int) -> Answer | None:
 
 
 def _gain(survey: Survey, lead: Lead) -> tuple[float, Tape]:
-    """What the value earns over its decoy on a fresh seed, and the tape on which it was used."""
+    """What the value earns over its decoy on a fresh seed, and the tape on which it was used.
+
+    The tape is empty if this seed has no value that fits the slot, or a constant did not win.
+    """
     seed, tapes = survey.driver.seed(), []
     for use_decoy in (False, True):
         survey.driver.run([Call("reset", seed), *lead.source.lead_in])
         try:
             value = lead.source.ref.read(survey.driver.seen)
             items = _values(value, lead.slot, lead.spread)
+            if not items:
+                return 0.0, []
             if use_decoy:  # As many steps as the value took, or its length alone could win.
                 decoys = _values(_decoy(survey, lead, value), lead.slot, lead.spread)
                 items = list(islice(cycle(decoys), len(items)))
