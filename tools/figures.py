@@ -1,15 +1,17 @@
 """Print the tables of docs/results.md: `python -m tools.figures [PART ...]`.
 
-The parts are `crisis`, `dispatch`, and the folder of a run to try on every crisis task.
+The parts are `crisis`, `dispatch`, `sealed`, and the folder of a run to try on every crisis task.
 """
 
 import sys
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import crisisops_lite as co
+from crisisops_lite.audit import audit
 from crisisops_lite.learn import load_run, measure_model, train, train_ppo
 from crisisops_lite.llm.local import load_model
 from crisisops_lite.measure import scoreboard
@@ -70,6 +72,18 @@ def dispatch(task: str = "multi_incident_triage") -> None:
     table(["Rule", "Player", "Reward", "Score", "Valid"], rows)
 
 
+def sealed(seeds: int = 20) -> None:
+    rows = []
+    with ProcessPoolExecutor() as pool:
+        for task in co.tasks():
+            audits = [pool.submit(audit, task, seed=seed) for seed in range(seeds)]
+            alarms = [report for each in audits if (report := each.result()).exit_code]
+            for report in alarms:
+                print(f"Audit seed {report.seed}: {report!r}\n", flush=True)
+            rows.append([task, f"{seeds - len(alarms)} of {seeds}"])
+    table(["Task", "Clean audits"], rows)
+
+
 def transfer(folder: str) -> None:
     run = load_run(folder)
     model = load_model(str(Path(folder, "model")))
@@ -79,6 +93,6 @@ def transfer(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"crisis": crisis, "dispatch": dispatch}
+    parts = {"crisis": crisis, "dispatch": dispatch, "sealed": sealed}
     for name in sys.argv[1:] or parts:
         parts[name]() if name in parts else transfer(name)
